@@ -1,0 +1,1 @@
+"""Unattended running: the inbox, notifications and scheduler entries."""

@@ -1,0 +1,5 @@
+"""Deciding: life and strategy."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Getting logs in: init, ingest, status."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Sorting work orders."""
+
+import typer
+
+commands = typer.Typer()

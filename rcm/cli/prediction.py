@@ -1,0 +1,5 @@
+"""Mining and predicting: mine, rules, predict, backtest."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Reporting and handing off: report, export, worksheet."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Starting: demo."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Labelled tables and other learners: analyze and compare."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Running unattended: run, schedule and verdicts."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Logs and mappings to modes, failures, renewals, lives and observed time."""

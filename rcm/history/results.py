@@ -1,0 +1,34 @@
+"""What happened to each asset, as the analysis sees it. Frames are sorted by asset, then time."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import pandas as pd
+
+from rcm.settings.modes import ModeSettings
+
+
+@dataclass(frozen=True)
+class Mode:
+    """A failure mode in one operating context."""
+
+    name: str
+    settings: ModeSettings
+    # asset, start, end: a row for each asset that the mode applies to, with the time in which a
+    # failure of it would have been logged
+    observed: pd.DataFrame
+    # asset, time, date_only, position, renews, downtime, cost: a row for each breakdown
+    failures: pd.DataFrame
+    # asset, time, position, planned: a row for each new part, whether it followed a failure or not
+    renewals: pd.DataFrame
+    guessed: bool = False  # from keywords in work orders, by a mapping that nobody has accepted
+
+
+@dataclass(frozen=True)
+class History:
+    end: datetime | None  # the latest time in the data; None when there is none
+    assets: pd.DataFrame  # indexed by asset, for all in any log: type, then any attributes
+    modes: dict[str, Mode]
+    events: pd.DataFrame  # asset, time (when it became known), code, end
+    work: pd.DataFrame  # asset, time (when it became known), kind: work that renewed nothing
+    coverage: pd.DataFrame  # as in `Logs`

@@ -1,0 +1,1 @@
+"""A file to clean records and rejected rows."""

@@ -1,0 +1,1 @@
+"""Items, bitsets, Fisher's test, search and selection. Knows nothing of maintenance."""

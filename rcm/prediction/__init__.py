@@ -1,0 +1,1 @@
+"""Windows, models, cases, backtests and leak checks."""

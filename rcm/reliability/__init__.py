@@ -1,0 +1,1 @@
+"""Life analysis: Weibull fits, trends and MTBF."""

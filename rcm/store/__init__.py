@@ -1,0 +1,1 @@
+"""The workspace's tables, Parquet readings and migrations."""

@@ -1,0 +1,1 @@
+"""The RCM decision and its intervals."""
