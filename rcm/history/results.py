@@ -1,6 +1,6 @@
 """What happened to each asset, as the analysis sees it. Frames are sorted by asset, then time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import pandas as pd
@@ -17,7 +17,8 @@ class Mode:
     # asset, start, end: a row for each asset that the mode applies to, with the time in which a
     # failure of it would have been logged
     observed: pd.DataFrame
-    # asset, time, date_only, position, renews, downtime, cost: a row for each breakdown
+    # asset, time, date_only, position, renews, downtime, cost, excluded: a row for each breakdown
+    # in the observed time; `excluded` marks one that the engineer keeps out of learning
     failures: pd.DataFrame
     # asset, time, position, planned: a row for each new part, whether it followed a failure or not
     renewals: pd.DataFrame
@@ -32,3 +33,5 @@ class History:
     events: pd.DataFrame  # asset, time (when it became known), code, end
     work: pd.DataFrame  # asset, time (when it became known), kind: work that renewed nothing
     coverage: pd.DataFrame  # as in `Logs`
+    # by asset, for those whose register gives it: the day when all their parts were new
+    in_service: pd.Series = field(default_factory=lambda: pd.Series(dtype="datetime64[us]"))

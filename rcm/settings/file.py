@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 from rcm.settings.automation import RunSettings
+from rcm.settings.history import HistorySettings
 from rcm.settings.modes import ModeSettings
 from rcm.settings.section import Section
 from rcm.settings.signals import MiningSettings, SignalSettings
@@ -14,6 +15,7 @@ class Settings(Section):
     site: SiteSettings = SiteSettings()
     modes: dict[str, ModeSettings] = {}
     signals: dict[str, SignalSettings] = {}
+    history: HistorySettings = HistorySettings()
     mining: MiningSettings = MiningSettings()
     run: RunSettings = RunSettings()
 

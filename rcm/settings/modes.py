@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import NonNegativeFloat
 
-from rcm.settings.section import Duration, PositiveDuration, Section
+from rcm.settings.section import Duration, Name, PositiveDuration, Section, Several
 
+Scalar = str | int | float | bool
 Consequence = Literal[
     "safety", "environmental", "operational", "non-operational", "hidden-safety", "hidden-economic"
 ]
@@ -18,8 +19,8 @@ class CurrentTask(Section):
 
 
 class ModeSettings(Section):
-    applies_to: dict[str, str | int | float | bool] | None = None
-    logged_as: tuple[str, ...] = ()
+    applies_to: dict[str, Scalar | tuple[Scalar, ...]] | None = None
+    logged_as: Several[Name] = ()
     function: str | None = None
     effect: str | None = None
     consequence: Consequence | None = None

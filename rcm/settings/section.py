@@ -1,7 +1,7 @@
 """What all tables of rcm.toml have in common."""
 
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
@@ -20,6 +20,23 @@ Duration = Annotated[
     timedelta, BeforeValidator(_duration), PlainSerializer(write_duration, when_used="json")
 ]
 PositiveDuration = Annotated[Duration, Field(gt=timedelta(0))]
+# A name from the logs. People leave the quotes off one that is a number.
+Name = Annotated[
+    str,
+    BeforeValidator(lambda value: str(value).strip() if type(value) in (int, str) else value),
+    Field(min_length=1),
+]
+_Item = TypeVar("_Item")
+# A list, where a single value may be written without brackets.
+Several = Annotated[
+    tuple[_Item, ...],
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+]
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: letter case and stray spaces do not count."""
+    return " ".join(name.split()).casefold()
 
 
 class Section(BaseModel):
