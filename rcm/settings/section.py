@@ -39,5 +39,10 @@ def fold(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
+def keyword(value: object) -> object:
+    """One of a fixed set of words, however it was typed: "Hidden safety" is "hidden-safety"."""
+    return fold(value.replace("_", " ")).replace(" ", "-") if isinstance(value, str) else value
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
