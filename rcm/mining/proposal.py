@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rcm.mining.rules import Condition, Operator, Term, Values
+from rcm.mining.sample import Sample
 from rcm.mining.scan import evidence
 from rcm.mining.search import find_rules
 from rcm.mining.terms import TermList, Vocabulary
@@ -27,6 +28,14 @@ _SEARCH_ALPHA = 0.05
 _SEEDS = 4
 _RESCANNED = 6
 _PRICE_OF_A_CUT = 3.0
+
+
+def merit_alone(sample: Sample) -> NDArray[np.float64]:
+    """A quick measure of what each column says by itself."""
+    uncovered = Uncovered(sample, [])
+    if not (all(uncovered.totals) and sample.columns):
+        return np.zeros(len(sample.columns))
+    return uncovered.scan((), Vocabulary(sample, pairs=False).plain, _GLANCE)[0].max(axis=1)
 
 
 class Proposer:

@@ -61,6 +61,7 @@ class Sample:
     columns: tuple[Column, ...]
     failing: Windows
     healthy: Windows
+    screened_share: float = 1.0  # of the columns that were looked at, those that are here
 
     @classmethod
     def of(
@@ -77,6 +78,12 @@ class Sample:
     @cached_property
     def column(self) -> Mapping[str, Column]:
         return {column.name: column for column in self.columns}
+
+    def only(self, names: Sequence[str]) -> "Sample":
+        places = [self.failing.names.index(name) for name in names]
+        columns = [self.columns[place] for place in places]
+        failing, healthy = self.failing.values[places], self.healthy.values[places]
+        return Sample.of(columns, failing, healthy, self.healthy.weight)
 
     def leads(self, conditions: Sequence[Condition]) -> bool:
         return any(self.column[name].leads for c in conditions for name in c.term.columns)

@@ -61,9 +61,8 @@ class Vocabulary:
         tier = self.sample.column[term.column].tier
         # A plainer tier never costs more than a fancier one, however many terms it has.
         plainer = sum(size for other, size in self._tier_sizes.items() if other <= tier)
-        return math.log(
-            tiers * (len(self._place) + self._pair_count if term.operation else plainer)
-        )
+        among = len(self._place) + self._pair_count if term.operation else plainer
+        return math.log(tiers * among / self.sample.screened_share ** len(term.columns))
 
     def log_tried(self, conditions: Sequence[Condition]) -> float:
         """The log of the number of rules that a rule's p must be multiplied by.
@@ -79,7 +78,7 @@ class Vocabulary:
         return total
 
     def pairs(self, merit: dict[str, float], most_parents: int) -> tuple[TermList, int]:
-        """The pairs among each family's columns of most `merit`, and how many columns that omits."""
+        """The pairs among each family's columns of most `merit`, and the columns omitted."""
         terms, omitted = [], 0
         for family in self._families.values():
             parents = sorted(family, key=lambda name: -merit[name])[:most_parents]

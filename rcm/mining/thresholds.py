@@ -1,4 +1,4 @@
-"""Setting a chosen condition's threshold: where it predicts best, at a number a person would set."""
+"""Setting a condition's threshold: where it predicts best, at a number a person would set."""
 
 import math
 from collections.abc import Sequence

@@ -1,0 +1,106 @@
+"""`rcm mine`: learn, backtest and store a model for each mode."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+import pandas as pd
+
+from rcm import __version__
+from rcm.errors import RcmError
+from rcm.history.results import History, Mode
+from rcm.jobs.arguments import Span, Time, as_span, as_time, chosen_modes
+from rcm.jobs.history import load_history
+from rcm.jobs.models import summary_of, write_model
+from rcm.jobs.plant import Plant
+from rcm.jobs.workers import workers
+from rcm.prediction.modelling import investigate
+from rcm.prediction.results import Model, Provenance
+from rcm.prediction.study import Mapper, Study, study_of
+from rcm.prediction.timing import choose_timing, longer_horizon
+from rcm.progress import progress
+
+
+def mine(
+    plant: Plant,
+    modes: Sequence[str] | None = None,
+    horizon: Span | None = None,
+    step: Span | None = None,
+    until: Time | None = None,
+) -> pd.DataFrame:
+    """Put a new model in force for each mode. Earlier models are kept."""
+    models = learn_models(plant, modes, horizon, step, until)
+    with plant.lock():
+        plant.store.models.add_all({mode: write_model(model) for mode, model in models.items()})
+    return pd.DataFrame(
+        summary_of(finding)
+        | {"reason": finding.reason, "timing": finding.timing, "set_aside": finding.set_aside}
+        | {"left_out": list(finding.left_out), "texts": [rule.text for rule in finding.rules]}
+        for finding in (model.finding for model in models.values())
+    )
+
+
+def learn_models(
+    plant: Plant,
+    modes: Sequence[str] | None = None,
+    horizon: Span | None = None,
+    step: Span | None = None,
+    until: Time | None = None,
+) -> dict[str, Model]:
+    """A model for each mode, from nothing later than `until`. Stores nothing."""
+    history = load_history(plant, as_time(plant, until))
+    if not history.modes or history.end is None:
+        raise RcmError(
+            f"There are no failures{f' up to {until}' if until else ''} to learn from. Add them "
+            "with `rcm ingest failures FILE`, or map work orders to modes: see `rcm orders`."
+        )
+    models = {}
+    with workers(plant.settings.mining.scheduler) as mapper, progress("Mining") as say:
+        names = chosen_modes(modes, history.modes)
+        for number, name in enumerate(names, 1):
+            say(f"Mining {name} ({number} of {len(names)})")
+            mode = history.modes[name]
+            models[name] = _learn(plant, history, mode, as_span(horizon), as_span(step), mapper)
+    return models
+
+
+def study_for(
+    plant: Plant, history: History, mode: Mode, horizon: timedelta | None, step: timedelta | None
+) -> tuple[Study, str]:
+    """The study of a mode, and a sentence on any timing that had to be chosen for it."""
+    given = mode.settings
+    horizon, step, said = choose_timing(history, mode, horizon or given.horizon, step or given.step)
+    return study_of(history, mode, plant.settings, plant.store.readings(), horizon, step), said
+
+
+def _learn(
+    plant: Plant,
+    history: History,
+    mode: Mode,
+    horizon: timedelta | None,
+    step: timedelta | None,
+    mapper: Mapper,
+) -> Model:
+    study, said = study_for(plant, history, mode, horizon, step)
+    finding, profile = investigate(study, history, mapper)
+    if not (horizon or mode.settings.horizon) and (longer := longer_horizon(finding)):
+        study, of_step = study_for(plant, history, mode, longer[0], step)
+        second = investigate(study, history, mapper)
+        if second[0].rules:
+            (finding, profile), said = second, f"{longer[1]} {of_step}".strip()
+    return Model(replace(finding, timing=said), profile, _provenance(plant, study))
+
+
+def _provenance(plant: Plant, study: Study) -> Provenance:
+    ledger = plant.store.ledger()
+    settings = plant.settings.model_dump(mode="json", exclude_defaults=True, exclude={"run"})
+    # An address may hold a password, and has no bearing on the result.
+    settings.get("site", {}).pop("database", None)
+    settings.get("mining", {}).pop("scheduler", None)
+    return Provenance(
+        version=__version__,
+        ingests=tuple(ledger.loc[~ledger["undone"].astype(bool), "number"].tolist()),
+        assets=len(study.judged_from),
+        settings=json.dumps(settings, sort_keys=True),
+    )

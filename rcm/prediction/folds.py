@@ -1,0 +1,114 @@
+"""Rolling origins, and what each fold may know before it learns: its profile and its signals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rcm.prediction.leaks import late_events, late_sensors
+from rcm.prediction.study import Study
+from rcm.prediction.windows import Windows, cut_windows
+from rcm.records import TICK, Trace
+from rcm.signals.catalogue import logged_signals, sensor_signals
+from rcm.signals.habits import Knowledge, fit_profile
+from rcm.signals.profile import Profile
+from rcm.signals.records import Indices, Marks
+from rcm.signals.signal import Signal
+from rcm.signals.traces import kept
+
+FOLDS = 3
+LEAST_TO_LEARN = 4  # failures, in the first fold
+_FIRST_SHARE = 0.4
+_PROFILE_VALUES = 1_500_000
+_PROFILE_ASSETS = 6
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Learns from what is known by the tick `known`; the backtest's folds are judged after it."""
+
+    known: int
+    windows: Windows
+    profile: Profile
+    signals: tuple[Signal, ...]
+    set_aside: dict[str, str]
+    screened_share: float = 1.0  # of the signals on offer, those that are in `signals`
+
+
+def origins_of(study: Study) -> list[int]:
+    """Ticks that share the later failures out among the folds; none if there are too few."""
+    times, step = np.sort(study.judged_failures.time), study.step // TICK
+    first = max(LEAST_TO_LEARN, round(_FIRST_SHARE * len(times)))
+    if first >= len(times):
+        return []
+    counts = np.linspace(first, len(times), FOLDS, endpoint=False).round().astype(np.int64)
+    origins = np.unique(-(-(times[counts - 1] + study.horizon // TICK) // step) * step)
+    return origins[origins < times[-1]].tolist()
+
+
+def prepare_folds(study: Study, knowledge: Knowledge, origins: list[int]) -> list[Fold]:
+    """A fold for each origin, and last one that knows everything."""
+    running = knowledge.running.sensor if knowledge.running else None
+    sensors = [s for s in study.sensors if s == running or not study.roles.ignored(s)]
+    assets = _profiled_assets(study, sensors)
+    traces = study.read(assets, sensors)
+    return [
+        _fold(study, knowledge, known, assets, _until(traces, known))
+        for known in [*origins, study.end]
+    ]
+
+
+def _profiled_assets(study: Study, sensors: list[str]) -> Indices:
+    """Enough assets to learn the sensors' habits from; those that failed early come first."""
+    count = len(study.judged_from)
+    first_failure = np.full(count, study.end + 1)
+    np.minimum.at(first_failure, study.judged_failures.asset, study.judged_failures.time)
+    order = np.argsort(first_failure, kind="stable")
+    spent = np.cumsum(study.sizes(sensors)[order])
+    taken = max(
+        (spent <= _PROFILE_VALUES).sum(), (spent[:_PROFILE_ASSETS] <= 20 * _PROFILE_VALUES).sum(), 1
+    )
+    chosen, coverage = order[:taken], study.coverage
+    seen = coverage.loc[coverage["number"].isin(chosen), "sensor"]
+    others = coverage[~coverage["sensor"].isin(seen)].drop_duplicates("sensor")["number"]
+    return np.union1d(chosen, others.to_numpy(np.int64))
+
+
+def _until(traces: dict[str, Trace], known: int) -> dict[str, Trace]:
+    cut, shared = {}, {}
+    for name, trace in traces.items():
+        if id(trace.times) not in shared:
+            shared[id(trace.times)] = (keep := trace.times <= known), kept(trace, keep)
+        keep, first = shared[id(trace.times)]
+        cut[name] = Trace(first.starts, first.times, trace.values[keep], trace.states)
+    return cut
+
+
+def _fold(
+    study: Study, knowledge: Knowledge, known: int, assets: Indices, traces: dict[str, Trace]
+) -> Fold:
+    profile, working = fit_profile(traces, study.horizon, knowledge)
+    count, roles = len(study.judged_from), study.roles
+    numbers = np.full(count, -1)
+    numbers[assets] = np.arange(len(assets))
+
+    def so_far(marks: Marks) -> Marks:
+        return marks.where(marks.time <= known)
+
+    failures = so_far(study.judged_failures)
+    own, every = (each.renumbered(numbers) for each in (failures, so_far(study.any_failures)))
+    late = late_sensors(working, profile.habits, own, every, study.horizon)
+    for log in (study.records.events, study.records.work):
+        late |= late_events(log, failures, count, study.horizon, known)
+    set_aside = {name: why for name, why in late.items() if roles.settings(name).role is None}
+    signals = [
+        s
+        for name in profile.habits
+        for s in sensor_signals(name, profile, study.step, study.horizon)
+    ]
+    signals += logged_signals(study.records, study.step, study.horizon, known)
+    for name in [*study.sensors, *(signal.source for signal in signals)]:
+        if roles.ignored(name):
+            set_aside[name] = "its role in rcm.toml is ignore"
+    offered = {s.name: s for s in signals if s.source not in set_aside}
+    windows = cut_windows(study, known, gap=known < study.end)
+    return Fold(known, windows, profile, tuple(offered.values()), set_aside)

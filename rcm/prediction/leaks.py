@@ -1,0 +1,117 @@
+"""Finding the signals that announce a failure that has already happened.
+
+Failures are often logged hours after the machine stopped, so a trip alarm or a fault flag can seem
+to come before them.
+"""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+import numpy as np
+from scipy.special import bdtrc
+
+from rcm.durations import HOUR, say_duration
+from rcm.records import TICK, Trace
+from rcm.signals.kernels import Floats
+from rcm.signals.profile import Habit
+from rcm.signals.records import Indices, Marks, Ticks
+from rcm.signals.traces import by_state, spaced
+
+_LATEST_LOGGING = 12 * HOUR
+_LEAST_FAILURES = 3
+
+
+def logging_allowance(horizon: timedelta) -> int:
+    """How late, in ticks, a failure is taken to be logged at most."""
+    return min(_LATEST_LOGGING, horizon / 2) // TICK
+
+
+def _places(starts: Indices, times: Ticks, failures: Marks, offsets: list[int]) -> Indices:
+    """For each failure and offset from it, the index of the first later time on its asset."""
+    places, own = (
+        np.empty((len(failures), len(offsets)), np.int64),
+        failures.starts(len(starts) - 1),
+    )
+    for asset in np.unique(failures.asset):
+        wanted = failures.time[own[asset] : own[asset + 1], None] + offsets
+        found = np.searchsorted(times[starts[asset] : starts[asset + 1]], wanted, side="right")
+        places[own[asset] : own[asset + 1]] = starts[asset] + found
+    return places.T
+
+
+def _reason(count: int, failures: int, allowance: int) -> str:
+    return (
+        f"shows only at the failure or after it (within {say_duration(allowance * TICK)} of "
+        f"{count} of {failures} failures), so it gives no warning"
+    )
+
+
+def late_events(
+    events: Mapping[str, Marks], failures: Marks, assets: int, horizon: timedelta, known: int
+) -> dict[str, str]:
+    """The codes that come with failures and not ahead of them, each with the reason."""
+    allowance, span, late = logging_allowance(horizon), horizon // TICK, {}
+    offsets = [-allowance - 2 * span, -allowance - span, -allowance, allowance]
+    for code, marks in events.items():
+        marks = marks.where(marks.time <= known)
+        if len(marks) >= _LEAST_FAILURES:
+            places = _places(marks.starts(assets), marks.time, failures, offsets)
+            usual, before, near = (np.diff(places, axis=0) > 0).sum(axis=1)
+            if near >= max(_LEAST_FAILURES, len(failures) / 5, 2 * (before - usual)) and (
+                near > 3 * usual * 2 * allowance / span and before - usual < len(failures) / 2
+            ):
+                late[code] = _reason(near, len(failures), allowance)
+    return late
+
+
+def late_sensors(
+    traces: Mapping[str, Trace],
+    habits: Mapping[str, Habit],
+    failures: Marks,
+    any_failures: Marks,
+    horizon: timedelta,
+) -> dict[str, str]:
+    """The sensors that leave their range at failures without having moved beforehand."""
+    allowance, span, late = logging_allowance(horizon), horizon // TICK, {}
+    shared: dict[tuple[int, int], tuple[Indices, np.ndarray]] = {}
+    for name, habit in habits.items():
+        trace, gap = traces[name], habit.gap // TICK
+        # A slow sensor's last reading before a failure may be the only warning that it can give.
+        early, width = allowance if 2 * gap <= allowance else 1, max(2 * allowance, gap)
+        if (key := (id(trace.times), gap)) not in shared:
+            offsets = [-2 * span - width, -2 * span, -early - width, -early, width - early]
+            around = _places(trace.starts, trace.times, any_failures, [-span, span])
+            edges = np.zeros(len(trace.times) + 1, np.int64)
+            np.add.at(edges, around, [[1], [-1]])
+            healthy = spaced(np.flatnonzero(np.cumsum(edges)[:-1] == 0), 20_000)
+            shared[key] = _places(trace.starts, trace.times, failures, offsets), healthy
+        if count := _late_count(trace, *shared[key]):
+            late[name] = _reason(count, len(failures), allowance)
+    return late
+
+
+def _late_count(trace: Trace, places: Indices, healthy: Indices) -> int:
+    """At how many failures the sensor leaves its range; 0 if that is rare or it moved earlier."""
+    values = trace.values
+    if trace.states:
+        usual = values[healthy][~np.isnan(values[healthy])].astype(np.int64)
+        shares = np.bincount(usual, minlength=len(trace.states)) / max(len(usual), 1)
+        values = by_state(trace, (shares < 0.01).astype(float).tolist())
+    usual_values = values[healthy][~np.isnan(values[healthy])]
+    if not len(usual_values):
+        return 0
+    low, high = np.quantile(usual_values, (0.01, 0.99) if trace.states else (0.002, 0.998))
+    outside = np.append(0, np.cumsum((values < low) | (values > high)))[places]
+    before, near = (np.diff(outside[2:], axis=0) > 0).sum(axis=1)
+    if near < max(_LEAST_FAILURES, places.shape[1] / 2) or near < 4 * before:
+        return 0
+    moves = _means(values, places[2], places[3]) - _means(values, places[0], places[1])
+    up, down = (moves > 0).sum(), (moves < 0).sum()
+    return 0 if up + down and bdtrc(max(up, down) - 1, up + down, 0.5) < 0.01 else int(near)
+
+
+def _means(values: Floats, begins: Indices, ends: Indices) -> Floats:
+    known = ~np.isnan(values)
+    counts, totals = (np.append(0, np.cumsum(v)) for v in (known, np.where(known, values, 0)))
+    with np.errstate(invalid="ignore"):
+        return ((totals[ends] - totals[begins]) / (counts[ends] - counts[begins])).round(9)

@@ -1,0 +1,135 @@
+"""Finding the load or operating regime that other sensors follow, and removing its effect."""
+
+from collections.abc import Collection, Mapping
+from datetime import timedelta
+
+import numpy as np
+
+from rcm.records import TICK, Trace
+from rcm.signals.kernels import Floats
+from rcm.signals.profile import Driver
+from rcm.signals.records import Indices
+from rcm.signals.traces import aligned, asset_of, by_state
+
+_MOST_DRIVERS = 2
+_MOST_CANDIDATES = 24
+_MOST_REGIMES = 12
+_PAIRS = 6_000
+_FOLLOWS = 0.3  # the share of a sensor's short-term movement that a driver must explain
+
+
+def places(driver: Driver, trace: Trace) -> Floats:
+    """Where each of the driver's readings lies among its knots, as a fractional index."""
+    if driver.states:
+        known = {state: float(place) for place, state in enumerate(driver.states)}
+        return by_state(trace, [known.get(state, np.nan) for state in trace.states])
+    place = np.interp(trace.values, driver.knots, np.arange(len(driver.knots)))
+    return place.round() if driver.regimes else place
+
+
+def find_drivers(
+    traces: Mapping[str, Trace],
+    horizon: timedelta,
+    preferred: Collection[str],
+    barred: Collection[str],
+) -> tuple[Driver, ...]:
+    """Drivers among `traces`, which hold running time only.
+
+    Effects are fitted to changes between nearby readings of one asset. Load moves quickly and wear
+    slowly, so neither wear nor the differences between assets are mistaken for load.
+    """
+    if len(traces) < 2:
+        return ()
+    reference = max(traces.values(), key=lambda trace: len(trace.times))
+    pairs = _nearby_pairs(reference, horizon)
+    if pairs.shape[1] < 100:
+        return ()
+    at = {
+        name: Trace(
+            trace.starts, trace.times, aligned(trace.values, trace, reference)[pairs], trace.states
+        )
+        for name, trace in traces.items()
+    }
+    names = [name for name, trace in traces.items() if not trace.states]
+    changes = np.nan_to_num([at[name].values[1] - at[name].values[0] for name in names]).T
+    drivers: list[Driver] = []
+    while names and len(drivers) < _MOST_DRIVERS:
+        taken = {driver.sensor for driver in drivers}
+        fits = [
+            fit
+            for name in _candidates(names, changes, at, preferred)
+            if name not in taken and name not in barred
+            if (fit := _fit(name, at[name], changes, names, taken))
+        ]
+        if not fits:
+            break
+        # Sensors that follow one load all explain each other; a known stressor is the cause.
+        _, driver, changes = max(
+            fits, key=lambda f: f[0] * (1.5 if f[1].sensor in preferred else 1)
+        )
+        changes[:, [name == driver.sensor for name in names]] = 0
+        drivers.append(driver)
+    return tuple(drivers)
+
+
+def _nearby_pairs(trace: Trace, horizon: timedelta) -> Indices:
+    if len(trace.times) < 2:
+        return np.empty((2, 0), np.int64)
+    random = np.random.default_rng(0)
+    gap = max(np.median(np.abs(np.diff(trace.times[:5_000]))), 1)
+    later = random.integers(len(trace.times), size=_PAIRS)
+    earlier = later - random.integers(1, max(int(horizon // TICK / gap / 2), 1) + 1, size=_PAIRS)
+    return np.stack([earlier, later])[:, earlier >= trace.starts[asset_of(trace)[later]]]
+
+
+def _candidates(
+    names: list[str], changes: Floats, at: Mapping[str, Trace], preferred: Collection[str]
+) -> list[str]:
+    scaled = changes / np.linalg.norm(changes, axis=0).clip(1e-300)
+    shared = ((scaled.T @ scaled) ** 2).sum(axis=0)
+    linked = [names[place] for place in np.argsort(-shared, kind="stable")[:_MOST_CANDIDATES]]
+    named = [name for name, trace in at.items() if trace.states or name in preferred]
+    return list(dict.fromkeys(named[:_MOST_CANDIDATES] + linked))
+
+
+def _fit(
+    name: str, trace: Trace, changes: Floats, names: list[str], taken: Collection[str]
+) -> tuple[float, Driver, Floats] | None:
+    """How much the sensor explains, it as a driver, and the changes that it leaves."""
+    driver = _shaped(name, trace)
+    if not 2 <= len(driver.knots) <= _MOST_REGIMES:
+        return None
+    place = places(driver, trace)[..., None]
+    hats = (1 - np.abs(place - np.arange(len(driver.knots)))).clip(0)
+    moves = np.nan_to_num(hats[1] - hats[0])
+    effects = np.linalg.lstsq(moves, changes, rcond=1e-6)[0]
+    left = changes - moves @ effects
+    # Judged on absolute errors, so that a few shared excursions do not pass for a dependence.
+    before = np.abs(changes).sum(axis=0)
+    explained = 1 - (np.abs(left).sum(axis=0) / before.clip(1e-300)) ** 2
+    follows = (explained >= _FOLLOWS) & (before > 0) & ~np.isin(names, [name, *taken])
+    if not follows.any():
+        return None
+    effects -= np.nanmean(hats, axis=(0, 1)) @ effects  # keeps each sensor's usual level
+    driver.effects.update(
+        {names[i]: tuple(effects[:, i].tolist()) for i in np.flatnonzero(follows)}
+    )
+    merit = -np.log1p(-explained[follows].clip(max=0.99)).sum()
+    return float(merit), driver, np.where(follows, left, changes)
+
+
+def _shaped(name: str, trace: Trace) -> Driver:
+    """Regimes where the values fall in tight clusters; else a line that bends at the quartiles."""
+    if trace.states:
+        return Driver(name, tuple(map(float, range(len(trace.states)))), True, {}, trace.states)
+    values = np.sort(trace.values[~np.isnan(trace.values)])
+    if not len(values):
+        return Driver(name, (), False, {})
+    values = values[len(values) // 200 : len(values) - len(values) // 200]
+    extent = values[-1] - values[0]
+    clusters = np.split(values, np.flatnonzero(np.diff(values) > 0.03 * extent) + 1)
+    tight = sum(cluster[-1] - cluster[0] for cluster in clusters) < 0.2 * extent
+    if tight and len(clusters) <= _MOST_REGIMES and min(map(len, clusters)) > len(values) / 100:
+        return Driver(name, tuple(float(np.median(cluster)) for cluster in clusters), True, {})
+    knots = np.unique(np.quantile(values, (0, 0.25, 0.5, 0.75, 1)))
+    return Driver(name, tuple(knots.tolist()), False, {})
