@@ -1,5 +1,215 @@
-"""Getting logs in: init, ingest, status."""
+"""Getting logs in: init, ingest, status, ledger, rejected, undo."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from rcm.cli.options import Format, FormatOption, folder_of
+from rcm.cli.output import print_object, print_rows, say
+from rcm.text import counted, printable
+
 commands = typer.Typer()
+
+
+class Kind(StrEnum):
+    readings = "readings"
+    events = "events"
+    failures = "failures"
+    maintenance = "maintenance"
+    work_orders = "work-orders"
+    assets = "assets"
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+# How to read any table, a log or not.
+Decimal = Annotated[str | None, _option("point|comma", "The decimal mark.")]
+Separator = Annotated[str | None, _option("SIGN", "The sign between cells, or `tab`.")]
+Encoding = Annotated[str | None, _option("NAME", "The text's encoding, such as cp1251.")]
+SheetName = Annotated[str | None, _option("NAME", "The sheet of a workbook.")]
+HeaderLine = Annotated[int | None, _option("N", "The line that has the column names.")]
+
+
+@commands.command()
+def init(
+    context: typer.Context,
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Default: here.")] = None,
+) -> None:
+    """Make a workspace.
+
+    Example: rcm init north-plant
+    """
+    from rcm.jobs.init import init
+
+    plant = init(folder_of(context) / (folder or ""))
+    say(f"The workspace is {plant.folder}. If your logs are not in UTC, set timezone in rcm.toml.")
+    say("Next, from that folder: rcm ingest failures FILE, and likewise your other logs.")
+
+
+@commands.command()
+def ingest(
+    context: typer.Context,
+    kind: Annotated[Kind, typer.Argument(metavar="KIND", help=f"One of {', '.join(Kind)}.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Files, folders or patterns.")
+    ],
+    column: Annotated[
+        list[str] | None, _option("ROLE=NAME", "Say which column has a role.")
+    ] = None,
+    ignore: Annotated[list[str] | None, _option("NAME", "Leave out a column.")] = None,
+    asset: Annotated[str | None, _option("NAME", "The asset of a file about one.")] = None,
+    asset_from_name: Annotated[
+        str | None, _option("PATTERN", "Take the asset from the file's name: '{asset}_*'.")
+    ] = None,
+    tag_pattern: Annotated[
+        str | None, _option("PATTERN", "Split historian tags: '{asset}.{sensor}'.")
+    ] = None,
+    tag_map: Annotated[Path | None, _option("FILE", "A table of tag, asset and sensor.")] = None,
+    date_order: Annotated[str | None, _option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
+    timezone: Annotated[str | None, _option("NAME", "The files' zone, if not the site's.")] = None,
+    downtime_unit: Annotated[str | None, _option("s|min|h|d", "Default: hours.")] = None,
+    decimal: Decimal = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: SheetName = None,
+    header_line: HeaderLine = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how the files would be read; store nothing.")
+    ] = False,
+    form: FormatOption = Format.table,
+) -> None:
+    """Add logs: CSV, TSV, XLSX, XLS, Parquet or JSON Lines, gzipped or not.
+
+    Columns, separators and date formats are worked out from the file. What you settle with an
+    option is remembered for the next file that has the same header.
+
+    Example: rcm ingest readings exports/*.csv --column asset=Pump
+    """
+    from rcm.ingest.options import ReadOptions
+    from rcm.jobs.plant import open_plant
+
+    options = ReadOptions(
+        columns=dict(map(_role_and_name, column or ())),
+        ignore=tuple(ignore or ()),
+        asset=asset,
+        asset_from_name=asset_from_name,
+        tag_pattern=tag_pattern,
+        tag_map=tag_map,
+        date_order=date_order,
+        decimal=decimal,
+        timezone=timezone,
+        downtime_unit=downtime_unit,
+        separator=separator,
+        encoding=encoding,
+        sheet=sheet,
+        header_line=header_line,
+    )
+    plant = open_plant(folder_of(context))
+    if dry_run:
+        from rcm.jobs.preview import preview
+
+        _print_previews(preview(plant, kind.value, files, options), form)
+        return
+    from rcm.jobs.ingest import ingest
+
+    results = ingest(plant, kind.value, files, options)
+    print_rows(results, form)
+    for row in results[results["rejected"] > 0].itertuples():
+        say(
+            f"{row.file}: {counted(row.rejected, 'row')} rejected. See why: rcm rejected {row.number}"
+        )
+
+
+def _role_and_name(text: str) -> tuple[str, str]:
+    role, equals, name = text.partition("=")
+    if not equals:
+        raise typer.BadParameter(f"write ROLE=NAME, as in asset={text}", param_hint="--column")
+    return role.strip().lower().replace("-", "_"), name
+
+
+def _print_previews(previews: Any, form: Format) -> None:
+    if form is not Format.table:
+        print_rows(previews, form)
+        return
+    for row in previews.to_dict("records"):
+        print_object({name: value for name, value in row.items() if value or value == 0}, form)
+        print()
+    say("Nothing was stored.")
+
+
+@commands.command()
+def status(context: typer.Context, form: FormatOption = Format.table) -> None:
+    """Show what is stored, how fresh it is, and what is missing.
+
+    Example: rcm status --format json
+    """
+    from dataclasses import asdict
+
+    from rcm.jobs.plant import open_plant
+    from rcm.jobs.status import status
+
+    found = status(open_plant(folder_of(context)))
+    if form is not Format.table:
+        print_object(asdict(found), form)
+        return
+    print_object(found.summary(), form)
+    print(printable("\n".join(["", *found.missing, f"Next: {found.next_step}"])))
+
+
+@commands.command()
+def ledger(context: typer.Context, form: FormatOption = Format.table) -> None:
+    """List every ingest, with the number by which to undo it.
+
+    Example: rcm ledger
+    """
+    from rcm.jobs.ledger import ledger
+    from rcm.jobs.plant import open_plant
+
+    rows = ledger(open_plant(folder_of(context)))
+    print_rows(rows, form, [name for name in rows if name not in ("content_hash", "size")])
+    if rows.empty:
+        say("Nothing has been ingested. Next: rcm ingest KIND FILE")
+
+
+@commands.command()
+def rejected(
+    context: typer.Context,
+    number: Annotated[
+        int | None, typer.Argument(metavar="[N]", help="An ingest; default: all.")
+    ] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """List the rows that could not be read, each with its line and the reason.
+
+    Example: rcm rejected 3 --format csv > to-correct.csv
+    """
+    from rcm.jobs.ledger import rejected
+    from rcm.jobs.plant import open_plant
+
+    rows = rejected(open_plant(folder_of(context)), number)
+    print_rows(rows.head(200) if form is Format.table else rows, form)
+    if rows.empty:
+        say("No row was rejected.")
+    elif form is Format.table and len(rows) > 200:
+        say(f"These are the first 200 of {len(rows):,}. For all, add --format csv.")
+
+
+@commands.command()
+def undo(
+    context: typer.Context,
+    number: Annotated[int, typer.Argument(metavar="N", help="The ingest, from `rcm ledger`.")],
+    form: FormatOption = Format.table,
+) -> None:
+    """Take an ingest out again. What it replaced comes back, and what other files held stays.
+
+    Example: rcm undo 3
+    """
+    from rcm.jobs.ledger import undo
+    from rcm.jobs.plant import open_plant
+
+    rows = undo(open_plant(folder_of(context)), number)
+    print_rows(rows, form, ["number", "kind", "file", "accepted", "undone"])

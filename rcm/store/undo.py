@@ -1,0 +1,132 @@
+"""Taking an ingest out again, leaving what the store would hold had it never been made."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, select
+
+from rcm.errors import RcmError
+from rcm.store import versions
+from rcm.store.blocks import Block, merge, regroup
+from rcm.store.compaction import everything_in
+from rcm.store.coverage import Extents, extend, save_coverage
+from rcm.store.database import table_of
+from rcm.store.files import NewFiles, live_files
+from rcm.store.frames import read_frame
+from rcm.store.parquet import FileEntry, Wanted
+from rcm.store.source import gather
+from rcm.store.store import Store
+from rcm.store.tables import LOG_TABLES, Asset, Coverage, Gap, Ingest, RejectedRow, Repeat, Sensor
+
+_LEDGER, _REPEATS, _COVERAGE = table_of(Ingest), table_of(Repeat), table_of(Coverage)
+_BATCH_VALUES = 2**24
+
+Repeats = list[tuple[int, Any]]  # a later ingest, and the ranges that it held too
+
+
+def undo(store: Store, number: int) -> None:
+    """Hold the writers' lock."""
+    found = store.ingests_like(number=number) if 0 < number < 2**31 else []
+    if not found:
+        raise RcmError(f"There is no ingest {number}, or it is undone already. See `rcm ledger`.")
+    kind = found[0].kind
+    later = (
+        select(_REPEATS.c.ingest, _REPEATS.c.ranges)
+        .join_from(_REPEATS, _LEDGER, _REPEATS.c.ingest == _LEDGER.c.number)
+        .where(_LEDGER.c.kind == kind, _LEDGER.c.number > number)
+        .order_by(_REPEATS.c.ingest, _REPEATS.c.id)
+    )
+    with store.new_files() as new, store.database.transaction(writing=True) as connection:
+        repeats = [(ingest, json.loads(ranges)) for ingest, ranges in connection.execute(later)]
+        if kind == "readings":
+            _undo_readings(connection, new, number, repeats)
+        else:
+            _undo_records(connection, kind, number, repeats)
+        for table in map(table_of, (Repeat, Gap, RejectedRow)):
+            connection.execute(table.delete().where(table.c.ingest == number))
+        connection.execute(_LEDGER.update().where(_LEDGER.c.number == number).values(undone=True))
+        _forget_unused_names(connection)
+
+
+def _undo_records(connection: Connection, kind: str, number: int, repeats: Repeats) -> None:
+    table = table_of(LOG_TABLES[kind])
+    own = table.c.ingest == number
+    heirs = [{"heir": n, "low": low, "high": high} for n, pairs in repeats for low, high in pairs]
+    if heirs:
+        repeated = own & table.c.id.between(bindparam("low"), bindparam("high"))
+        connection.execute(table.update().where(repeated).values(ingest=bindparam("heir")), heirs)
+    connection.execute(table.delete().where(own))
+    keys = versions.KEYS[kind]
+    query = select(table.c.id, table.c.current, *(table.c[name] for name in keys))
+    rows = read_frame(connection, query.order_by(table.c.ingest, table.c.id))
+    restored = rows[~rows.duplicated(keys, keep="last") & ~rows["current"]]
+    versions.mark_current(connection, kind, restored["id"].to_numpy(), True)
+
+
+def _undo_readings(connection: Connection, new: NewFiles, number: int, repeats: Repeats) -> None:
+    files = live_files(connection)
+    touched = [file for file in files if file.low_ingest <= number <= file.high_ingest]
+    if not touched:
+        return
+    scope = everything_in(touched)
+    first, last = min(file.first for file in touched), max(file.last for file in touched)
+    for heir, ranges in repeats:
+        runs = np.array(ranges["runs"])
+        runs = runs[(runs[:, 1] <= last) & (runs[:, 2] >= first)]
+        if len(runs) and (sensors := scope.sensors.intersection(ranges["sensors"])):
+            span = max(first, int(runs[:, 1].min())), min(last, int(runs[:, 2].max()))
+            wanted = Wanted(np.unique(runs[:, 0]), sensors, *span)
+            seen = [
+                b.take(b.order <= heir) for b in gather(new.folder, files + new.entries, wanted)
+            ]
+            inherited = (b.take((b.order == number) & _within(b, runs)) for b in merge(seen, True))
+            new.write(regroup(block.with_order(heir) for block in inherited))
+    for file in touched:
+        if file.low_ingest != file.high_ingest:
+            blocks = gather(new.folder, [file], everything_in([file]))
+            new.write(merge([block.take(block.order != number) for block in blocks], winners=False))
+    new.enter(connection, replacing=touched)
+    _recount(connection, new, scope)
+
+
+def _within(block: Block, runs: np.ndarray) -> np.ndarray:
+    inside = np.zeros(len(block), bool)
+    lows, highs = (block.assets.searchsorted(runs[:, 0], side) for side in ("left", "right"))
+    for low, high, (_, first, last) in zip(lows, highs, runs, strict=True):
+        times = block.times[low:high]
+        inside[low + times.searchsorted(first) : low + times.searchsorted(last, "right")] = True
+    return inside
+
+
+def _recount(connection: Connection, new: NewFiles, scope: Wanted) -> None:
+    files = live_files(connection)
+    extents: Extents = {}
+    for assets in _batches(scope.assets, files):
+        extend(extents, merge(gather(new.folder, files, Wanted(assets, scope.sensors)), True))
+    near = _COVERAGE.c.asset.between(int(scope.assets[0]), int(scope.assets[-1]))
+    connection.execute(_COVERAGE.delete().where(near, _COVERAGE.c.sensor.in_(scope.sensors)))
+    save_coverage(connection, extents)
+
+
+def _batches(assets: np.ndarray, files: Sequence[FileEntry]) -> Iterator[np.ndarray]:
+    count = 1 + sum(file.count for file in files) // _BATCH_VALUES
+    return iter(np.array_split(assets, min(count, len(assets))))
+
+
+def _forget_unused_names(connection: Connection) -> None:
+    """A misread file leaves behind no asset, no spelling and no sensor taken for a state."""
+    files = live_files(connection)
+    sensors, assets = table_of(Sensor), table_of(Asset)
+    used = frozenset().union(*(file.sensors for file in files))
+    connection.execute(sensors.delete().where(sensors.c.id.not_in(used)))
+    tables = [_COVERAGE, *map(table_of, LOG_TABLES.values())]
+    unused = set(connection.scalars(select(assets.c.id)))
+    for table in tables:
+        unused -= set(connection.scalars(select(table.c.asset).distinct()))
+    # An asset that has given nothing but gaps has no coverage, and yet is in a file.
+    spans = {(file.low_asset, file.high_asset) for file in files}
+    gone = [{"gone": n} for n in unused if not any(low <= n <= high for low, high in spans)]
+    if gone:
+        connection.execute(assets.delete().where(assets.c.id == bindparam("gone")), gone)
