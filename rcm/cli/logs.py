@@ -2,13 +2,18 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rcm.cli.options import Format, FormatOption, folder_of
 from rcm.cli.output import print_object, print_rows, say
+from rcm.durations import say_duration
+from rcm.errors import RcmError
 from rcm.text import counted, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 commands = typer.Typer()
 
@@ -131,13 +136,16 @@ def _role_and_name(text: str) -> tuple[str, str]:
     return role.strip().lower().replace("-", "_"), name
 
 
-def _print_previews(previews: Any, form: Format) -> None:
-    if form is not Format.table:
+def _print_previews(previews: "pd.DataFrame", form: Format) -> None:
+    if form is Format.table:
+        for row in previews.fillna("").to_dict("records"):
+            told = {str(name): value for name, value in row.items() if value or value == 0}
+            print_object({name: told[name] for name in told if name != "refused"}, form)
+            print()
+    else:
         print_rows(previews, form)
-        return
-    for row in previews.to_dict("records"):
-        print_object({name: value for name, value in row.items() if value or value == 0}, form)
-        print()
+    if refusals := [text for text in previews["refused"] if text]:
+        raise RcmError(refusals[0])
     say("Nothing was stored.")
 
 
@@ -156,7 +164,13 @@ def status(context: typer.Context, form: FormatOption = Format.table) -> None:
     if form is not Format.table:
         print_object(asdict(found), form)
         return
-    print_object(found.summary(), form)
+    lines = {}
+    for name in ("assets", "sensors", *(kind.name for kind in Kind if kind is not Kind.assets)):
+        lines[name] = f"{getattr(found, name):>13,}"
+        if last := found.latest.get(name):
+            age = say_duration(abs(found.as_of - last))
+            lines[name] += f"   latest {last:%Y-%m-%dT%H:%M:%S}Z, {age} ago"
+    print_object(lines, form)
     print(printable("\n".join(["", *found.missing, f"Next: {found.next_step}"])))
 
 

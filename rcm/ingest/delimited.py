@@ -56,7 +56,7 @@ def open_delimited(
         return only_rows(_chunks(blocks, shape, above + 1), cells or [""])
 
     first = _chunks(iter([b"".join(top[above:])]), shape, above + 1)
-    details = {"encoding": encoding, "separator": repr(separator), "header line": str(start + 1)}
+    details = {"encoding": encoding, "separator": repr(separator), "header_line": str(start + 1)}
     preamble = tuple(" ".join(row).strip() for row in rows[:start])
     sample = next(only_rows(first, cells or [""]))
     return Sheet(path, "text", header, sample, chunks, preamble, separator, details)

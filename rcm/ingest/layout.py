@@ -16,7 +16,7 @@ ROLES = {
     "events": "asset time code end",
     "failures": "asset time mode position renews downtime",
     "maintenance": "asset time mode position",
-    "work-orders": "asset time id site type preventive status text mode position cost downtime",
+    "work-orders": "asset time id site type status text mode position cost downtime",
     "assets": "asset type in_service out_of_service",
 }
 DATE_ROLES = ("time", "end", "in_service", "out_of_service")

@@ -52,7 +52,7 @@ def read_records(export: Export, chunk: Chunk) -> tuple[pd.DataFrame, Faults]:
         record["mode"] = _spelt(*export.required(faults, "mode"))
         record["position"] = _spelt(*labels(export.cells(chunk, "position")))
     if export.kind == "failures":
-        record["renews"] = _flag(export, faults, "renews") != "no"
+        record["renews"] = _renews(export, faults)
         record["downtime"] = _hours(export, faults)
     return pd.DataFrame(record)[faults.sound], faults
 
@@ -82,15 +82,13 @@ def _ends(export: Export, faults: Faults, times: np.ndarray) -> NDArray[np.int64
     return np.where(early, times, ends)
 
 
-def _flag(export: Export, faults: Faults, role: str) -> np.ndarray:
-    """For each row: yes, no, or the empty string."""
-    cells = export.cells(faults.chunk, role)
+def _renews(export: Export, faults: Faults) -> NDArray[np.bool_]:
+    cells = export.cells(faults.chunk, "renews")
     names, codes = labels(cells)
-    meanings = {word: meaning for meaning in ("yes", "no") for word in words(meaning)}
-    read = np.array(["" if is_blank(n) else meanings.get(n.casefold(), "?") for n in names])[codes]
-    if role == "renews":
-        faults.add(read == "?", "its renews, {}, is neither true nor false", cells)
-    return read
+    yes = np.array([is_blank(name) or name.casefold() in words("yes") for name in names], bool)
+    no = np.array([name.casefold() in words("no") for name in names], bool)
+    faults.add(~(yes | no)[codes], "its renews, {}, is neither true nor false", cells)
+    return yes[codes]
 
 
 def _amounts(export: Export, faults: Faults, role: str, cells: pa.Array) -> NDArray[np.float64]:
@@ -136,10 +134,6 @@ def _order(export: Export, faults: Faults) -> dict[str, object]:
     roles = ("id", "site", "type", "status", "text", "mode", "position")
     order: dict[str, object] = {role: _spelt(*labels(export.cells(chunk, role))) for role in roles}
     order["number"] = order.pop("id")
-    if "type" not in layout.roles:
-        flag = _flag(export, faults, "preventive")
-        types = np.select([flag == "yes", flag == "no"], ["preventive", "corrective"], "")
-        order["type"] = pd.array(types, dtype="str")
     order["cost"] = _amounts(export, faults, "cost", export.cells(chunk, "cost"))
     order["downtime"] = _hours(export, faults)
     header = export.sheet.header

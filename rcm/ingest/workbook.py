@@ -44,7 +44,7 @@ def open_workbook(path: Path, options: ReadOptions, known: Collection[str]) -> S
         chunk.take(np.arange(min(len(chunk), 1000))),
         lambda: iter([chunk]),
         tuple(" ".join(row).strip() for row in top[:start]),
-        details={"sheet": sheet.name, "header line": str(start + 1)},
+        details={"sheet": sheet.name, "header_line": str(start + 1)},
     )
 
 

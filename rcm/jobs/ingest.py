@@ -95,7 +95,7 @@ def _ingest(
                     "rejected": earlier.rejected,
                     "number": earlier.number,
                 } | known
-        tally = take(export, intake, show)
+        take(export, intake, tally := Tally(), show)
         entry = {
             "file": str(path.resolve()),
             "content_hash": digest.result(),
@@ -137,9 +137,9 @@ def _adds_nothing(export: Export, earlier: Any) -> bool:
     return same_mark and not settled["early"]
 
 
-def take(export: Export, intake: Intake, show: Callable[[str], None]) -> Tally:
+def take(export: Export, intake: Intake, tally: Tally, show: Callable[[str], None]) -> None:
     """Hand every row to the intake, or refuse a file that is mostly unreadable."""
-    tally, path = Tally(), export.sheet.path
+    path = export.sheet.path
     taker = take_readings if export.kind == "readings" else _take_records
     for faults, accepted in taker(export, intake):
         rejections = faults.rejections(export.sheet.separator)
@@ -151,7 +151,6 @@ def take(export: Export, intake: Intake, show: Callable[[str], None]) -> Tally:
         if len(tally.rejections) - tally.empty > _HOPELESS:
             _refuse_if_unreadable(path, tally)
     _refuse_if_unreadable(path, tally)
-    return tally
 
 
 def _refuse_if_unreadable(path: Path, tally: Tally) -> None:

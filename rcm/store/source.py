@@ -1,8 +1,6 @@
 """Handing out stored readings, a batch of assets at a time."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -13,14 +11,14 @@ from rcm.records import Trace, tick_of
 from rcm.store.blocks import Block, merge
 from rcm.store.names import Names, states_of
 from rcm.store.parquet import FileEntry, Wanted, read_blocks
+from rcm.threads import map_threads
 
 
 def gather(folder: Path, files: Sequence[FileEntry], wanted: Wanted) -> list[Block]:
     """Every stored version of the wanted readings, in the order of the files."""
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        near = [f for f in files if wanted.meets(f.low_asset, f.high_asset, f.first, f.last)]
-        found = pool.map(lambda entry: read_blocks(folder, entry, wanted), near)
-        return [block for blocks in found for block in blocks]
+    near = [f for f in files if wanted.meets(f.low_asset, f.high_asset, f.first, f.last)]
+    found = map_threads(lambda entry: read_blocks(folder, entry, wanted), near)
+    return [block for blocks in found for block in blocks]
 
 
 @dataclass(frozen=True)
