@@ -39,7 +39,7 @@ def settle(entries: pd.DataFrame, settings: HistorySettings) -> tuple[pd.DataFra
     `failed` is a renewal alone, and `planned` unless it followed a failure.
     """
     time, date_only = to_ticks(entries["time"]), entries["date_only"].to_numpy()
-    failed, from_order = entries["failed"].to_numpy(), entries["from_order"].to_numpy()
+    failed, from_order = entries["failed"].to_numpy(), entries["order"].to_numpy() >= 0
     numbers, positions = unify(pd.concat([pd.Series([""], dtype="str"), entries["position"]]))
     position = numbers[1:]
     part = entries["scope"].to_numpy() * (entries["row"].max() + 1) + entries["row"].to_numpy()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rcm.durations import DAY
 from rcm.history.breakdowns import settle
 from rcm.history.clock import as_known, in_utc, known_at
+from rcm.history.entries import gather_entries, other_work, sorted_orders
 from rcm.history.events import join_events
 from rcm.history.names import spelled, unify
 from rcm.history.observed import latest_time, logging_began, observed_time
@@ -18,19 +19,6 @@ from rcm.records import EPOCH, Logs
 from rcm.settings import Settings
 from rcm.settings.section import fold
 
-_ENTRY = {
-    "asset": "str",
-    "time": "datetime64[us]",
-    "date_only": "bool",
-    "mode": "str",
-    "position": "str",
-    "failed": "bool",
-    "renews": "bool",
-    "downtime": "float64",
-    "cost": "float64",
-    "from_order": "bool",
-    "guessed": "bool",
-}
 _FAILURE = ["asset", "time", "date_only", "position", "renews", "downtime", "cost", "excluded"]
 _RENEWAL = ["asset", "time", "position", "planned"]
 
@@ -40,12 +28,14 @@ def build_history(logs: Logs, settings: Settings, until: datetime | None = None)
     if until is not None:
         logs = as_known(logs, until)
     register = _register(logs)
-    entries = _entries(logs, register.index)
+    orders = sorted_orders(logs, register, settings)
+    entries = gather_entries(logs, orders, register.index)
     scopes = scope_modes(entries, register, settings.modes)
     scope = np.zeros(len(entries), np.intp)
     for number, each in enumerate(scopes):
         scope[each.entries] = number
-    jobs, _ = settle(entries.assign(scope=scope), settings.history)
+    entries["scope"] = scope
+    jobs, entries["job"] = settle(entries, settings.history)
 
     end, given = latest_time(logs), settings.site.observed_from
     began = in_utc(given, settings.site.timezone) if given else logging_began(logs) or end or EPOCH
@@ -59,9 +49,10 @@ def build_history(logs: Logs, settings: Settings, until: datetime | None = None)
         assets=register.drop(columns=["in_service", "out_of_service"]),
         modes=_modes(scopes, jobs, observed),
         events=join_events(_dated_events(logs, jobs, until), register.index, until),
-        work=logs.work_orders[["asset", "time"]].assign(kind=logs.work_orders["type"]).iloc[:0],
+        work=other_work(orders),
         coverage=logs.coverage,
         in_service=register["in_service"].dropna(),
+        orders=_with_jobs(orders, entries, jobs, scopes),
     )
 
 
@@ -75,17 +66,17 @@ def _register(logs: Logs) -> pd.DataFrame:
     return register.assign(type=spelled(kinds, kind).array)
 
 
-def _entries(logs: Logs, assets: pd.Index) -> pd.DataFrame:
-    """Every line that tells of a failure or a renewal, in time order."""
-    plain = {"cost": np.nan, "from_order": False, "guessed": False}
-    sources = [
-        logs.failures.assign(failed=True, **plain),
-        logs.maintenance.assign(failed=False, renews=True, downtime=np.nan, **plain),
-    ]
-    entries = pd.concat([source[list(_ENTRY)] for source in sources]).astype(_ENTRY)
-    entries = entries.sort_values("time", kind="stable", ignore_index=True)
-    entries["mode"] = entries["mode"].mask(entries["mode"].str.strip() == "", "unspecified")
-    return entries.assign(row=assets.get_indexer(pd.Index(entries["asset"])))
+def _with_jobs(
+    orders: pd.DataFrame, entries: pd.DataFrame, jobs: pd.DataFrame, scopes: list[Scope]
+) -> pd.DataFrame:
+    """The orders with their modes' full names, and the job that each repeats, if any."""
+    entries = entries[entries["order"] >= 0]
+    order, head = entries["order"].to_numpy(), jobs["order"].to_numpy()[entries["job"]]
+    mode, same_job = orders["mode"].to_numpy(object, copy=True), np.full(len(orders), "", object)
+    mode[order] = np.array([scope.name for scope in scopes], object)[entries["scope"]]
+    key = np.where(head < 0, "logged entry", orders["key"].to_numpy(object)[head])
+    same_job[order] = np.where(head == order, "", key)
+    return orders.assign(mode=pd.array(mode, "str"), same_job_as=pd.array(same_job, "str"))
 
 
 def _excluded(jobs: pd.DataFrame, scopes: list[Scope], settings: Settings) -> NDArray[np.bool_]:

@@ -34,5 +34,5 @@ def as_known(logs: Logs, until: datetime) -> Logs:
         failures=logs.failures[logs.failures["time"] <= until],
         maintenance=logs.maintenance[logs.maintenance["time"] <= until],
         work_orders=logs.work_orders[known_at(logs.work_orders) <= until],
-        coverage=coverage.assign(last=coverage["last"].clip(upper=until)),
+        coverage=coverage.assign(last=coverage["last"].mask(coverage["last"] > until, until)),
     )

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rcm.history.names import for_each, unify
+from rcm.history.names import is_one_of, unify
 from rcm.settings.modes import ModeSettings, Scalar
 from rcm.settings.section import fold
 
-_TRUE, _FALSE = ("true", "yes", "y", "x", "1"), ("false", "no", "n", "0")
+_OTHER = "other"  # stands for the type of assets that have none, where a name must be told apart
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ def scope_modes(
 
     everywhere = np.ones(len(register), bool)
     scopes, unscoped = [], []
-    for title, table in _narrowest_first(_completed(tables, kinds)):
+    completed = _completed(tables, kinds)
+    for title in sorted(tables, key=lambda title: -len(tables[title].applies_to or {})):
+        table = completed[title]
         known_as = [title, *table.logged_as]
         if table.applies_to:
             scopes.append(claim(title, table, known_as, _matching(register, table.applies_to)))
@@ -77,7 +79,7 @@ def scope_modes(
 def _unused_name(title: str, kind: str, shared: bool, used: set[str]) -> str:
     name = f"{kind}/{title}" if kind and (shared or fold(title) in used) else title
     while fold(name) in used:
-        name = f"other/{name}"
+        name = f"{_OTHER}/{name}"
     return name
 
 
@@ -86,19 +88,15 @@ def _completed(tables: dict[str, ModeSettings], kinds: list[str]) -> dict[str, M
     general = {fold(title): table for title, table in tables.items() if not table.applies_to}
     completed = dict(tables)
     for title, table in tables.items():
-        for kind in kinds:
+        for kind in (_OTHER, *kinds):
             if kind and fold(title).startswith(f"{fold(kind)}/"):
                 part = " ".join(title.split())[len(kind) + 1 :]
                 parent = general.get(fold(part), ModeSettings())
                 own = {key: getattr(table, key) for key in table.model_fields_set}
-                own["applies_to"] = table.applies_to or {"type": kind}
+                own["applies_to"] = table.applies_to or ({"type": kind} if kind in kinds else None)
                 own["logged_as"] = (*table.logged_as, *parent.logged_as, part)
                 completed[title] = parent.model_copy(update=own)
     return completed
-
-
-def _narrowest_first(tables: dict[str, ModeSettings]) -> list[tuple[str, ModeSettings]]:
-    return sorted(tables.items(), key=lambda item: -len(item[1].applies_to or {}))
 
 
 def _matching(
@@ -109,17 +107,5 @@ def _matching(
     covers = np.ones(len(register), bool)
     for attribute, wanted in applies_to.items():
         values = columns.get(fold(attribute), pd.Series("", register.index))
-        choices = wanted if isinstance(wanted, tuple) else (wanted,)
-        covers &= np.isin(for_each(values, _written), [w for c in choices for w in _writings(c)])
+        covers &= is_one_of(values, wanted if isinstance(wanted, tuple) else (wanted,))
     return covers
-
-
-def _written(value: object) -> str:
-    """An attribute's value as text, the same whether the register gave 3, 3.0 or "3"."""
-    return fold(str(value)).removesuffix(".0")
-
-
-def _writings(choice: Scalar) -> tuple[str, ...]:
-    if isinstance(choice, bool):
-        return _TRUE if choice else _FALSE
-    return (_written(choice),)

@@ -43,15 +43,17 @@ class Weibull:
         """The share of parts that fail by each age."""
         return -np.expm1(-((np.asarray(ages, float) / self.eta.value) ** self.beta.value))
 
+    def bounds(self, ages: ArrayLike) -> NDArray[np.float64]:
+        """Two rows: the lower and upper bounds on the share that fail by each age."""
+        beta, log_eta = self.contour.T
+        log_hazard = beta * (np.log(np.asarray(ages, float))[:, None] - log_eta)
+        edges = np.stack([log_hazard.min(axis=1), log_hazard.max(axis=1)])
+        return -np.expm1(-np.exp(np.minimum(edges, 10)))
+
     def curve(self, ages: ArrayLike | None = None) -> pd.DataFrame:
         """age, failed, low, high: the share failed with its bounds, by default up to `oldest`."""
         at = np.linspace(0, self.oldest, 101)[1:] if ages is None else np.asarray(ages, float)
-        beta, log_eta = self.contour.T
-        log_hazard = beta * (np.log(at)[:, None] - log_eta)
-        low, high = (
-            -np.expm1(-np.exp(np.minimum(edge, 10)))
-            for edge in (log_hazard.min(axis=1), log_hazard.max(axis=1))
-        )
+        low, high = self.bounds(at)
         return pd.DataFrame({"age": at, "failed": self.failed_by(at), "low": low, "high": high})
 
 
