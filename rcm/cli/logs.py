@@ -123,10 +123,9 @@ def ingest(
 
     results = ingest(plant, kind.value, files, options)
     print_rows(results, form)
-    for row in results[results["rejected"] > 0].itertuples():
-        say(
-            f"{row.file}: {counted(row.rejected, 'row')} rejected. See why: rcm rejected {row.number}"
-        )
+    for row in results[results["rejected"] > 0].to_dict("records"):
+        count = counted(row["rejected"], "row")
+        say(f"{row['file']}: {count} rejected. See why: rcm rejected {row['number']}")
 
 
 def _role_and_name(text: str) -> tuple[str, str]:
@@ -184,7 +183,7 @@ def ledger(context: typer.Context, form: FormatOption = Format.table) -> None:
     from rcm.jobs.plant import open_plant
 
     rows = ledger(open_plant(folder_of(context)))
-    print_rows(rows, form, [name for name in rows if name not in ("content_hash", "size")])
+    print_rows(rows, form, [name for name in rows.columns if name not in ("content_hash", "size")])
     if rows.empty:
         say("Nothing has been ingested. Next: rcm ingest KIND FILE")
 

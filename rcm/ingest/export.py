@@ -22,7 +22,7 @@ from rcm.ingest.options import KINDS, ReadOptions
 from rcm.ingest.stamps import DAY, NO_DATE, NO_TIME, SECOND, Stamps, with_clock
 from rcm.ingest.tags import asset_in_name, tag_reader
 from rcm.ingest.vocabulary import name_key, presets
-from rcm.ingest.zones import LocalClock, SeriesOf
+from rcm.ingest.zones import LocalClock, Series
 
 # What a feed's next file inherits. An asset's name is not among them: that file may be another's.
 _INHERITED = ("ignore", "asset_from_name", "tag_pattern", "tag_map", "timezone", "downtime_unit")
@@ -154,7 +154,7 @@ class Export:
         role: str,
         stamps: Stamps,
         cells: pa.Array,
-        series_of: SeriesOf | None = None,
+        series: Series = (),
         optional: bool = False,
     ) -> NDArray[np.int64]:
         """Ticks for the stamps. Rows whose stamps cannot be right are rejected."""
@@ -163,7 +163,7 @@ class Export:
             blank = matches(as_text(cells), NO_DATE + r"|\b9999\b" * optional)
             faults.add(blank & unread & (not optional), f"it has no {role}")
             faults.add(unread & ~blank, f"its {role}, {{}}, is not a date and time", cells)
-        ticks = self._clock.to_utc(stamps, series_of)
+        ticks = self._clock.to_utc(stamps, series)
         skipped = f"clocks in {self.timezone} skipped its {role}, {{}}; check the time zone"
         faults.add((ticks == NO_TIME) & ~unread, skipped, cells)
         if role in ("time", "end"):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from rcm.ingest.export import Export
 from rcm.ingest.stamps import DAY, NO_TIME
 from rcm.ingest.table import is_blank, typed
 from rcm.ingest.vocabulary import words
-from rcm.ingest.zones import series_by
+from rcm.ingest.zones import Series
 
 _HOURS_IN = {"s": 1 / 3600, "min": 1 / 60, "h": 1.0, "d": 24.0}
 _UNIT_WORDS = {
@@ -33,15 +34,15 @@ def read_records(export: Export, chunk: Chunk) -> tuple[pd.DataFrame, Faults]:
     """A record for each sound row, in the file's order."""
     faults = Faults(chunk)
     assets = export.assets(faults)
-    record = {"asset": _spelt(*assets)}
+    record: dict[str, Any] = {"asset": _spelt(*assets)}
     if export.kind == "assets":
         record["attributes"] = _attributes(export, faults)
         return pd.DataFrame(record)[faults.sound], faults
     stamps, cells = export.stamps(chunk, export.layout.roles["time"])
-    series = None
+    series: Series = ()
     if export.kind == "events":
         codes = export.required(faults, "code")
-        record["code"], series = _spelt(*codes), series_by(stamps, assets, codes)
+        record["code"], series = _spelt(*codes), (assets, codes)
     times = export.to_utc(faults, "time", stamps, cells, series)
     record |= {"time": times.view("datetime64[us]"), "date_only": stamps.date_only}
     if export.kind == "events":

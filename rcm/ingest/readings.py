@@ -17,7 +17,6 @@ from rcm.ingest.export import Export
 from rcm.ingest.options import MAX_STATES
 from rcm.ingest.stamps import NO_TIME
 from rcm.ingest.vocabulary import is_gap, words
-from rcm.ingest.zones import series_by
 
 _UNMAPPED = "is in neither --tag-map nor --tag-pattern"
 
@@ -72,7 +71,7 @@ def _wide(export: Export, faults: Faults) -> Iterator[Panel]:
         groups[layout.own_times.get(place, layout.roles["time"][0])][meaning[0]].append(column)
     for place, by_asset in groups.items():
         stamps, cells = export.stamps(chunk, [place])
-        series = series_by(stamps, (names, codes), ([str(place)], np.zeros_like(rows)))
+        series = (names, codes), ([str(place)], np.zeros_like(rows))
         # Where each tag has its own times, the shorter lists end in blanks.
         times = export.to_utc(faults, "time", stamps, cells, series, optional=len(groups) > 1)
         for asset, columns in by_asset.items():
@@ -94,7 +93,7 @@ def _long(export: Export, faults: Faults) -> Iterator[Panel]:
     else:
         names, codes = export.assets(faults)
     stamps, cells = export.stamps(chunk, export.layout.roles["time"])
-    series = series_by(stamps, (names, codes), (sensors, tags))
+    series = (names, codes), (sensors, tags)
     times = export.to_utc(faults, "time", stamps, cells, series)
     values = export.cells(chunk, "value")
     if "quality" in export.layout.roles:

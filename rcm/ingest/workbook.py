@@ -20,7 +20,7 @@ from rcm.ingest.stream import open_bytes
 
 def open_workbook(path: Path, options: ReadOptions, known: Collection[str]) -> Sheet:
     try:
-        with CalamineWorkbook.from_filelike(_content(path)) as book:
+        with CalamineWorkbook.from_filelike(_content(path), load_merged_cells=False) as book:
             sheet = _choose(path, book, options.sheet, known)
             rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:

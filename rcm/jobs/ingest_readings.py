@@ -58,7 +58,7 @@ def _among(count: int, rows: list[np.ndarray]) -> NDArray[np.bool_]:
 def _blocks(export: Export, intake: Intake, panel: Panel, gaps: list[Gaps]) -> Iterator[Block]:
     assets = intake.asset_ids(panel.asset_names, panel.assets)
     whole = Block(assets, panel.times, panel.date_only, panel.rows, {})
-    filled = {}
+    filled: dict[int, NDArray[np.bool_]] = {}
     for column in panel.columns:
         if column.cells.null_count == len(column.cells):
             continue

@@ -43,7 +43,7 @@ class Intake:
     def asset_ids(self, names: Sequence[str], codes: np.ndarray) -> NDArray[np.int32]:
         """The ids of `names[codes]`. Only the names that are used become assets."""
         ids = np.zeros(len(names), np.int32)
-        for code in np.flatnonzero(np.bincount(codes, minlength=len(names))):
+        for code in np.flatnonzero(np.bincount(codes, minlength=len(names))).tolist():
             ids[code] = self.names.assets.add(names[code])
         return ids.take(codes)
 

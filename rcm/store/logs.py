@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import Connection, select
 
-from rcm.records import Logs, tick_of, time_of
+from rcm.records import Logs, tick_of, time_of, to_ticks
 from rcm.store.database import fetch, table_of
 from rcm.store.frames import read_frame
 from rcm.store.names import Names, Spellings, load_names
@@ -54,7 +54,7 @@ def _dated(connection: Connection, kind: str, names: Names, until: datetime | No
     # Ties are broken by content, so that the order in which files came makes no difference.
     ties = [name for name in ("position", "mode", "code", "key") if name in frame]
     keys = [pd.factorize(frame[name], sort=True)[0] for name in ties]
-    return frame.take(np.lexsort((*keys, frame["time"], ranks))).reset_index(drop=True)
+    return frame.take(np.lexsort([*keys, to_ticks(frame["time"]), ranks])).reset_index(drop=True)
 
 
 def _register(connection: Connection, names: Names, until: datetime | None) -> pd.DataFrame:

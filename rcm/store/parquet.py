@@ -39,7 +39,7 @@ class FileEntry:
 
 @dataclass(frozen=True)
 class Wanted:
-    assets: NDArray[np.int32]  # sorted
+    assets: NDArray[np.integer]  # sorted
     sensors: frozenset[int]
     since: int = -(2**62)
     until: int = 2**62

@@ -1,6 +1,7 @@
 """Taking an ingest out again, leaving what the store would hold had it never been made."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from rcm.store import versions
 from rcm.store.blocks import Block, merge, regroup
 from rcm.store.compaction import everything_in
 from rcm.store.coverage import Extents, extend, save_coverage
-from rcm.store.database import table_of
+from rcm.store.database import insert_rows, table_of
 from rcm.store.files import NewFiles, live_files
 from rcm.store.frames import read_frame
 from rcm.store.parquet import FileEntry, Wanted
@@ -44,7 +45,7 @@ def undo(store: Store, number: int) -> None:
             _undo_readings(connection, new, number, repeats)
         else:
             _undo_records(connection, kind, number, repeats)
-        for table in map(table_of, (Repeat, Gap, RejectedRow)):
+        for table in (_REPEATS, table_of(Gap), table_of(RejectedRow)):
             connection.execute(table.delete().where(table.c.ingest == number))
         connection.execute(_LEDGER.update().where(_LEDGER.c.number == number).values(undone=True))
         _forget_unused_names(connection)
@@ -82,13 +83,28 @@ def _undo_readings(connection: Connection, new: NewFiles, number: int, repeats: 
                 b.take(b.order <= heir) for b in gather(new.folder, files + new.entries, wanted)
             ]
             inherited = (b.take((b.order == number) & _within(b, runs)) for b in merge(seen, True))
-            new.write(regroup(block.with_order(heir) for block in inherited))
+            blocks = regroup(block.with_order(heir) for block in inherited)
+            new.write(blocks)
+            _pass_on_gaps(connection, number, heir, blocks)
     for file in touched:
         if file.low_ingest != file.high_ingest:
             blocks = gather(new.folder, [file], everything_in([file]))
             new.write(merge([block.take(block.order != number) for block in blocks], winners=False))
     new.enter(connection, replacing=touched)
     _recount(connection, new, scope)
+
+
+def _pass_on_gaps(connection: Connection, number: int, heir: int, blocks: list[Block]) -> None:
+    """A stored gap does not say its token, so the heir counts it under the sensor's commonest."""
+    gaps = table_of(Gap)
+    rows = connection.execute(select(gaps).where(gaps.c.ingest.in_([number, heir]))).all()
+    tokens = {s: token for n, s, token, _ in sorted(rows, key=lambda row: row[3]) if n == number}
+    counts = Counter({(s, token): count for n, s, token, count in rows if n == heir})
+    for block in blocks:
+        for sensor in tokens.keys() & block.values.keys():
+            counts[sensor, tokens[sensor]] += int(np.isnan(block.values[sensor]).sum())
+    counted = ((heir, *key, count) for key, count in counts.items() if count)
+    insert_rows(connection, Gap, gaps.c.keys(), counted, replace=True)
 
 
 def _within(block: Block, runs: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ KEYS = {
 def current_rows(connection: Connection, kind: str, records: pd.DataFrame) -> pd.DataFrame:
     """The stored records that may share a key with these, each with its `id`."""
     table = table_of(LOG_TABLES[kind])
-    query = select(table.c.id, *(table.c[name] for name in records)).where(table.c.current)
+    query = select(table.c.id, *(table.c[name] for name in records.columns)).where(table.c.current)
     if "time" in KEYS[kind]:
         span = tick_of(records["time"].min()), tick_of(records["time"].max())
         query = query.where(table.c.time.between(*span))
