@@ -1,0 +1,32 @@
+"""Filling in a template: the one way in which every HTML page is made."""
+
+from functools import partial
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rcm import __version__
+from rcm.durations import say_duration
+from rcm.report import words
+from rcm.resources import resource
+from rcm.text import counted
+
+
+def render(template: str, zone: str = "UTC", **context: Any) -> bytes:
+    """A page that needs no other file. All text is escaped, and times are shown in `zone`."""
+    environment = Environment(
+        loader=FileSystemLoader(resource("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    plain = (words.number, words.money, words.percent, words.p_value, words.comparison)
+    environment.filters.update({each.__name__: each for each in (*plain, words.anchor, counted)})
+    environment.filters.update(
+        duration=say_duration,
+        day=partial(words.day, zone=zone),
+        moment=partial(words.moment, zone=zone),
+    )
+    environment.globals.update(version=__version__, zone=zone)
+    return environment.get_template(template).render(context).encode(errors="replace")
