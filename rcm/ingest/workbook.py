@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Collection, Sequence
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from rcm.ingest.stream import open_bytes
 
 def open_workbook(path: Path, options: ReadOptions, known: Collection[str]) -> Sheet:
     try:
-        with CalamineWorkbook.from_filelike(_content(path), load_merged_cells=False) as book:
+        with CalamineWorkbook.from_filelike(_content(path)) as book:
             sheet = _choose(path, book, options.sheet, known)
             rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -70,15 +71,16 @@ def _choose(
     path: Path, book: CalamineWorkbook, name: str | None, known: Collection[str]
 ) -> CalamineSheet:
     """The sheet that was named, or the only one that holds a table."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if name is not None:
         names = [found for found in book.sheet_names if found.casefold() == name.casefold()]
         if not names:
             raise RcmError(
                 f"{path} has no sheet {name!r}. Give --sheet one of: {', '.join(book.sheet_names)}."
             )
-        return book.get_sheet_by_name(names[0])
+        return load(names[0])
     shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets = [sheet for sheet in map(book.get_sheet_by_name, shown) if sheet.height]
+    sheets = [sheet for sheet in map(load, shown) if sheet.height]
     sheets = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1] or sheets
     if len(sheets) > 1 and known:
         tops = (_top(sheet.to_python(nrows=TOP_ROWS)) for sheet in sheets)
