@@ -1,22 +1,22 @@
 """Choosing a few rules: each for what it catches beyond the others, and each significant."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from rcm.mining.fisher import Table
+from rcm.mining.judge import Judge, Judged
 from rcm.mining.proposal import Proposer
-from rcm.mining.rules import Condition, Rule
+from rcm.mining.rules import Rule
 from rcm.mining.sample import Sample
 from rcm.mining.terms import Vocabulary
-from rcm.mining.thresholds import settle
 from rcm.mining.uncovered import Uncovered
 
 # Rules are sought on at most this many windows; their thresholds and counts come from all.
 _SOUGHT_FAILING = 3_000
 _SOUGHT_HEALTHY = 30_000
-_EARNED = math.log(0.05)
 _LEAST_GAIN = 0.002  # of F1, or of the cost of missing every failure
+_SPLITS = 2
+_FALSE_ALERTS_TO_SPLIT = 8
+_SHARPER = 8  # how many times better a rule's odds are asked to become when it is split
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,6 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Judged:
-    """A rule with its table on all the windows."""
-
-    rule: Rule
-    table: Table
-    log_tried: float  # its p times exp(log_tried) is its p corrected for the search
-
-
-@dataclass(frozen=True)
 class Learned:
     rules: tuple[Judged, ...]
     near_miss: Judged | None = None  # when there is no rule: the best, which was not significant
@@ -47,111 +38,88 @@ class Learned:
     left_out: tuple[str, ...] = ()
 
 
-Learner = Callable[[Sample, Plan], Learned]
-
-
 def learn(sample: Sample, plan: Plan) -> Learned:
     if not (len(sample.failing) and len(sample.healthy) and sample.columns):
         return Learned(())
-    sought = Sample(
-        sample.columns,
-        sample.failing.thinned(_SOUGHT_FAILING),
-        sample.healthy.thinned(_SOUGHT_HEALTHY),
+    search = _Search(sample, plan)
+    rules = search.reviewed(search.split(search.extended([])))
+    return Learned(
+        tuple(map(search.judge.judged, rules)),
+        None if rules else search.near_miss,
+        search.candidates,
+        tuple(search.left_out),
     )
-    vocabulary = Vocabulary(sought, plan.pairs)
-    chooser = _Chooser(sample, plan, vocabulary)
-    rules: list[Rule] = []
-    near_miss, candidates, left_out = None, 0, {}
-    while len(rules) < plan.max_rules:
-        uncovered = Uncovered(sought, rules)
-        if not all(uncovered.totals):
-            break
-        proposer = Proposer(vocabulary, uncovered, plan.max_length, plan.caution)
-        proposal = Rule(proposer.best())
-        candidates += proposer.candidates
-        left_out.update(dict.fromkeys(proposer.left_out))
-        if not proposal.conditions:
-            break
-        rule = chooser.settled(proposal, rules)
-        if not chooser.significant(rule):
-            near_miss = None if rules else chooser.judged(rule)
-            break
-        if chooser.worth([*rules, rule]) < chooser.worth(rules) + _LEAST_GAIN:
-            break
-        rules.append(rule)
-    judged = tuple(map(chooser.judged, chooser.reviewed(rules)))
-    return Learned(judged, near_miss, candidates, tuple(left_out))
 
 
-def table_of(sample: Sample, *rules: Rule) -> Table:
-    """The counts of the windows that any of the rules hits."""
-    a, b = int(sample.failing.hit(*rules).sum()), int(sample.healthy.hit(*rules).sum())
-    return Table(a, b, len(sample.failing) - a, len(sample.healthy) - b)
+class _Search:
+    def __init__(self, sample: Sample, plan: Plan) -> None:
+        failing, healthy = sample.failing, sample.healthy
+        self._sought = replace(
+            sample,
+            failing=failing.thinned(_SOUGHT_FAILING),
+            healthy=healthy.thinned(_SOUGHT_HEALTHY),
+        )
+        self._plan, self._vocabulary = plan, Vocabulary(self._sought, plan.pairs)
+        self.judge = Judge(sample, self._vocabulary, plan.alpha, plan.false_alert_cost)
+        self._weight = healthy.weight
+        self.near_miss: Judged | None = None
+        self.candidates = 0
+        self.left_out: dict[str, None] = {}
 
+    def extended(self, rules: list[Rule]) -> list[Rule]:
+        """Add rules for the failures still uncovered, for as long as that pays."""
+        while len(rules) < self._plan.max_rules:
+            # Training flatters a rule, so it is sought with twice the odds that would break even.
+            rule = self._next(rules, 2 * self.judge.break_even(rules))
+            if rule is None or not self._better([*rules, rule], rules):
+                break
+            rules = [*rules, rule]
+        return rules
 
-class _Chooser:
-    def __init__(self, sample: Sample, plan: Plan, vocabulary: Vocabulary) -> None:
-        self._sample, self._plan, self._vocabulary = sample, plan, vocabulary
+    def split(self, rules: list[Rule]) -> list[Rule]:
+        """Try a sharper rule, and more for what it leaves, in place of each of the loosest.
 
-    def judged(self, rule: Rule) -> Judged:
-        log_tried = self._vocabulary.log_tried(rule.conditions)
-        return Judged(rule, table_of(self._sample, rule), log_tried)
-
-    def significant(self, rule: Rule) -> bool:
-        judged = self.judged(rule)
-        corrected = judged.table.log_p + judged.log_tried
-        return judged.table.ccr > 1 and corrected < math.log(self._plan.alpha)
-
-    def worth(self, rules: Sequence[Rule]) -> float:
-        """F1, or with costs the share of the failures' cost that the rules save."""
-        table = table_of(self._sample, *rules)
-        false_alerts = table.b * self._sample.healthy.weight
-        if (cost := self._plan.false_alert_cost) is None:
-            return 2 * table.a / (2 * table.a + table.c + false_alerts)
-        return (table.a - cost * false_alerts) / (table.a + table.c)
-
-    def settled(self, rule: Rule, others: Sequence[Rule]) -> Rule:
-        """The rule with the thresholds that serve best beside the others, if still significant."""
-        uncovered = Uncovered(self._sample, others)
-        best = rule
-        for _ in range(2):
-            cost = self._plan.false_alert_cost
-            if cost is None:
-                # At the best F1, an alert pays when its chance of being right exceeds F1 / 2.
-                f1 = max(self.worth([*others, best]), self.worth(others))
-                cost = f1 / (2 - f1)
-            best = self._moved(best, uncovered, cost)
-        if self.significant(best) or not self.significant(rule):
-            return best
-        # Too few windows are left to show the tighter rule: round the rule as it was found.
-        table = table_of(self._sample, rule)
-        rounded = self._moved(rule, uncovered, table.a / max(2 * table.b, 1) / 2)
-        return rounded if self.significant(rounded) else rule
+        Greedy covering takes one loose rule where two exact ones would do better.
+        """
+        loosest = sorted(rules, key=lambda rule: -self.judge.table(rule).b)[:_SPLITS]
+        for rule in loosest if self._plan.max_rules > 1 else []:
+            table, others = self.judge.table(rule), [other for other in rules if other != rule]
+            if table.b < _FALSE_ALERTS_TO_SPLIT:
+                continue
+            odds = _SHARPER * table.a / (table.b * self._weight)
+            sharper = self._next(others, odds, odds / _SHARPER)
+            if (
+                sharper
+                and sharper != rule
+                and self._better(tried := self.extended([*others, sharper]), rules)
+            ):
+                rules = tried
+        return rules
 
     def reviewed(self, rules: list[Rule]) -> list[Rule]:
         """Settle each rule again now that all are known, and drop those no longer needed."""
-        for rule in list(rules) if len(rules) > 1 else []:
+        for rule in rules if len(rules) > 1 else []:
             place = rules.index(rule)
             others = rules[:place] + rules[place + 1 :]
-            rules[place] = self.settled(rule, others)
-            if others and self.worth(rules) < self.worth(others) + _LEAST_GAIN:
+            rules = [*others[:place], self.judge.settled(rule, others), *others[place:]]
+            if others and not self._better(rules, others):
                 rules = others
         return rules
 
-    def _moved(self, rule: Rule, uncovered: Uncovered, cost: float) -> Rule:
-        conditions = list(rule.conditions)
-        for condition in rule.conditions:
-            place = conditions.index(condition)
-            others = conditions[:place] + conditions[place + 1 :]
-            column = self._sample.column[condition.term.column]
-            if not column.flag:
-                limits = () if condition.term.operation else column.limits
-                conditions[place] = settle(condition, others, uncovered, cost, limits)
-            if self._sample.leads(others) and not self._earns_place(conditions, others):
-                conditions = others
-        return Rule(tuple(conditions))
+    def _better(self, rules: Sequence[Rule], than: Sequence[Rule]) -> bool:
+        return self.judge.worth(rules) >= self.judge.worth(than) + _LEAST_GAIN
 
-    def _earns_place(self, conditions: Sequence[Condition], others: Sequence[Condition]) -> bool:
-        whole = table_of(self._sample, Rule(tuple(conditions)))
-        shorter = table_of(self._sample, Rule(tuple(others)))
-        return Table(whole.a, whole.b, shorter.a - whole.a, shorter.b - whole.b).log_p < _EARNED
+    def _next(self, others: Sequence[Rule], odds: float, least_cost: float = 0.0) -> Rule | None:
+        uncovered = Uncovered(self._sought, others, odds)
+        if not all(uncovered.totals):
+            return None
+        proposer = Proposer(self._vocabulary, uncovered, self._plan.max_length, self._plan.caution)
+        proposals = proposer.proposals()
+        self.candidates += proposer.candidates
+        self.left_out.update(dict.fromkeys(proposer.left_out))
+        for proposal in proposals:
+            rule = self.judge.settled(Rule(proposal), others, least_cost)
+            if self.judge.significant(rule, others):
+                return rule
+            self.near_miss = self.near_miss or self.judge.judged(rule)
+        return None

@@ -28,6 +28,7 @@ _SEARCH_ALPHA = 0.05
 _SEEDS = 4
 _RESCANNED = 6
 _PRICE_OF_A_CUT = 3.0
+_PRICE_OF_A_PAIR = {"": 0.0, "-": 0.0, "*": 2.0, "/": 2.0}  # for being harder to read
 
 
 def merit_alone(sample: Sample) -> NDArray[np.float64]:
@@ -62,14 +63,20 @@ class Proposer:
             [any(sample.column[name].leads for name in t.columns) for t in self._terms.terms]
         )
 
-    def best(self) -> Conditions:
-        """Empty if no rule has merit."""
-        improved = [self._improved(seed) for seed in [(), *self._seeds()]]
-        return max(improved, key=self._merit)
+    def proposals(self) -> list[Conditions]:
+        """The best rule with merit, then the best of each shorter length to fall back on."""
+        for seed in [(), *self._seeds()]:
+            self._improved(seed)
+        ranked: list[Conditions] = []
+        for rule in sorted(self._merits, key=self._merit, reverse=True):
+            if self._merit(rule) > 0 and (not ranked or len(rule) < len(ranked[-1])):
+                ranked.append(rule)
+        return ranked
 
     def _price(self, term: Term) -> float:
         cut = 0.0 if self._vocabulary.sample.column[term.column].flag else _PRICE_OF_A_CUT
-        return self._caution * (self._vocabulary.log_choices(term) + cut)
+        less_plain = _PRICE_OF_A_PAIR[term.operation]
+        return self._caution * (self._vocabulary.log_choices(term) + cut + less_plain)
 
     def _price_list(self, terms: TermList) -> NDArray[np.float64]:
         return np.array([self._price(term) for term in terms.terms])[:, None]
@@ -87,7 +94,9 @@ class Proposer:
         self, given: Conditions, terms: TermList, effort: Effort
     ) -> tuple[NDArray[np.float64], Values]:
         self.candidates += 2 * len(terms.terms)
-        return self._uncovered.scan(given, terms, effort)
+        return self._uncovered.scan(
+            given, terms, effort, screening=not given and effort is not EXACT
+        )
 
     def _screened(self) -> TermList:
         plain = self._vocabulary.plain
@@ -102,7 +111,8 @@ class Proposer:
         together = self._scan((), pairs, _GLANCE)[0].max(axis=1)
         gain = together - alone[pairs.codes[:, [0, 2]]].max(axis=1)
         best = np.argsort(-gain, kind="stable")[:_PAIRS]
-        return self._vocabulary.listed(terms + list(pairs.only(best[gain[best] > 0]).terms))
+        terms += [*pairs.only(best).terms, *self._uncovered.terms_used]
+        return self._vocabulary.listed(list(dict.fromkeys(terms)))
 
     def _items(self) -> Iterator[Condition]:
         """A few coarse cuts of each of the most telling terms."""
@@ -141,7 +151,13 @@ class Proposer:
             for row in np.argsort(level.log_p + price, kind="stable")[: 50 * _SEEDS]:
                 a, b = map(float, level.counts[row])
                 rule = tuple(sorted(items[item] for item in level.items[row]))
-                ranked.append((price[row] - evidence(a, b, *self._uncovered.totals), rule))
+                ranked.append(
+                    (
+                        price[row]
+                        - evidence(a, b, *self._uncovered.totals, self._uncovered.least_rate),
+                        rule,
+                    )
+                )
         seeds: dict[frozenset[Term], Conditions] = {}
         for _, rule in sorted(ranked):
             if len(seeds) < _SEEDS and self._vocabulary.sample.leads(rule):

@@ -13,20 +13,22 @@ OPERATIONS = ("", "-", "*", "/")
 
 
 @njit(cache=True, nogil=True)
-def evidence(a: float, b: float, failing: float, healthy: float) -> float:
+def evidence(a: float, b: float, failing: float, healthy: float, least_rate: float) -> float:
     """The log likelihood ratio of a rule's table against chance; 0 unless its CCR exceeds 1.
 
-    It tracks -log p closely, costs far less, and takes fractional counts.
+    It tracks -log p closely, costs far less, and takes fractional counts. The failure rate where
+    the rule holds is taken to be at least `least_rate`, so one too imprecise to act on gains little.
     """
     if a * healthy <= b * failing:
         return 0.0
-    inside = (a + b) / (failing + healthy)
-    total = a * math.log(a / (failing * inside))
+    usual, inside = failing / (failing + healthy), max(a / (a + b), least_rate)
+    outside = (failing - a) / (failing + healthy - a - b)
+    total = a * math.log(inside / usual) + (healthy - b) * math.log((1 - outside) / (1 - usual))
     if b > 0:
-        total += b * math.log(b / (healthy * inside))
+        total += b * math.log((1 - inside) / (1 - usual))
     if failing > a:
-        total += (failing - a) * math.log((failing - a) / (failing * (1 - inside)))
-    return total + (healthy - b) * math.log((healthy - b) / (healthy * (1 - inside)))
+        total += (failing - a) * math.log(outside / usual)
+    return max(total, 0.0)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -80,6 +82,7 @@ def best_cuts(
     healthy: Values,
     weights: tuple[float, float, float],
     totals: tuple[float, float],
+    least_rate: float,
     most_cuts: int,
 ) -> tuple[NDArray[np.float64], Values]:
     """For each row, the greatest evidence of any cut `>=`, and that cut.
@@ -106,7 +109,7 @@ def best_cuts(
                 healthy_below += 1
             a = (failing.shape[1] - below) * weights[0] + (held.shape[1] - held_below) * weights[1]
             b = (healthy.shape[1] - healthy_below) * weights[2]
-            score = evidence(min(a, totals[0]), b, totals[0], totals[1])
+            score = evidence(min(a, totals[0]), b, totals[0], totals[1], least_rate)
             if score > scores[row]:
                 scores[row], cuts[row] = score, cut
     return scores, cuts

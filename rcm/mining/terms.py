@@ -9,12 +9,13 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from rcm.mining.rules import Condition, Operation, Term
+from rcm.mining.rules import Condition, Term
 from rcm.mining.sample import Sample
 from rcm.mining.scan import OPERATIONS, Indices
 
-# A difference reads as one quantity only when its two sides vary on a like scale.
-_LIKE_SCALE = 6.0
+# A pair is a new quantity only when both sides move it: in their units for a difference, and in
+# proportion to their size for a product or ratio.
+_LIKE_SCALE = 5.0
 _ROWS_FOR_SCALE = 2_000
 
 
@@ -27,6 +28,13 @@ class TermList:
 
     def only(self, rows: Sequence[int] | NDArray[np.intp]) -> "TermList":
         return TermList(tuple(self.terms[row] for row in rows), self.codes[rows])
+
+
+@dataclass(frozen=True)
+class _Shape:
+    low: float
+    mean: float
+    spread: float
 
 
 class Vocabulary:
@@ -46,7 +54,7 @@ class Vocabulary:
                 self._families[column.family].append(column.name)
         self._pair_count = sum(3 * math.comb(len(f), 2) for f in self._families.values())
         self._tier_sizes = Counter(column.tier for column in sample.columns)
-        self._shapes: dict[str, tuple[float, float]] = {}
+        self._shapes: dict[str, _Shape | None] = {}
 
     def listed(self, terms: Sequence[Term]) -> TermList:
         codes = [
@@ -88,27 +96,29 @@ class Vocabulary:
         return self.listed(terms), omitted
 
     def _readable_pairs(self, left: str, right: str) -> list[Term]:
-        (left_low, left_spread), (right_low, right_spread) = self._shape(left), self._shape(right)
-        if not (left_spread and right_spread):
+        first, second = self._shape(left), self._shape(right)
+        if first is None or second is None:
             return []
-        operations: list[Operation] = []
-        if 1 / _LIKE_SCALE < left_spread / right_spread < _LIKE_SCALE:
-            operations.append("-")
-        if min(left_low, right_low) >= 0:
-            operations.append("*")
-            if right_low > 0:
-                operations.append("/")
-            elif left_low > 0:
-                return [*(Term(left, op, right) for op in operations), Term(right, "/", left)]
-        return [Term(left, operation, right) for operation in operations]
+        terms = [Term(left, "-", right)] if _alike(first.spread, second.spread) else []
+        if min(first.low, second.low) >= 0 and _alike(
+            first.spread / first.mean, second.spread / second.mean
+        ):
+            terms.append(Term(left, "*", right))
+            if second.low > 0 or first.low > 0:
+                terms.append(Term(left, "/", right) if second.low > 0 else Term(right, "/", left))
+        return terms
 
-    def _shape(self, name: str) -> tuple[float, float]:
-        """A column's lowest value and its spread; no spread if it has under three values."""
+    def _shape(self, name: str) -> _Shape | None:
+        """None if the column has under three values."""
         if name not in self._shapes:
             values = self.sample.healthy.columns[name].ravel()
             some = values[:: len(values) // _ROWS_FOR_SCALE + 1]
             some = np.append(some, self.sample.failing.columns[name].ravel()[:_ROWS_FOR_SCALE])
             some = some[np.isfinite(some)].astype(np.float64)
             varied = len(np.unique(some)) > 2
-            self._shapes[name] = (some.min(), some.std()) if varied else (0.0, 0.0)
+            self._shapes[name] = _Shape(some.min(), some.mean(), some.std()) if varied else None
         return self._shapes[name]
+
+
+def _alike(one: float, other: float) -> bool:
+    return 1 / _LIKE_SCALE < one / other < _LIKE_SCALE

@@ -67,9 +67,13 @@ class Side:
 
 
 class Uncovered:
-    def __init__(self, sample: Sample, chosen: Sequence[Rule]) -> None:
+    def __init__(self, sample: Sample, chosen: Sequence[Rule], least_odds: float = 0.0) -> None:
+        """A further rule is of use if it catches at least `least_odds` failures a false alert."""
+        least_odds *= sample.healthy.weight / sample.failing.weight
+        self.least_rate = least_odds / (1 + least_odds)
         self.failing = Side(sample.failing, ~sample.failing.hit(*chosen))
         self.healthy = Side(sample.healthy, ~sample.healthy.hit(*chosen))
+        self.terms_used = [condition.term for rule in chosen for condition in rule.conditions]
         self.totals = (float(self.failing.open.sum()), float(self.healthy.open.sum()))
         self._positions = sample.failing.values.shape[2]
         self._earliness = EARLINESS if self._positions > 1 else 0.0
@@ -79,18 +83,19 @@ class Uncovered:
         a = held.any(axis=1).sum() * (1 - self._earliness)
         a += held.sum() * self._earliness / self._positions
         b = float(self.healthy.holds(conditions).any(axis=1).sum())
-        return float(evidence(min(a, self.totals[0]), b, *self.totals))
+        return float(evidence(min(a, self.totals[0]), b, *self.totals, self.least_rate))
 
     def bits(self, items: Sequence[Condition]) -> ItemBits:
         counts = map(int, self.totals)
         return ItemBits(self.failing.bits(items), self.healthy.bits(items), *counts)
 
     def scan(
-        self, given: Sequence[Condition], terms: TermList, effort: Effort
+        self, given: Sequence[Condition], terms: TermList, effort: Effort, screening: bool = False
     ) -> tuple[NDArray[np.float64], Values]:
         """The evidence of `given` with each term added at its best cut, and those cuts.
 
-        Both have a row for each term, and a column for `>=` and for `<=`.
+        Both have a row for each term, and a column for `>=` and for `<=`. When `screening`, a
+        term need not be precise by itself.
         """
         failing, failing_starts, failing_weight = self.failing.cells(
             given, effort.failing_windows, effort.healthy_cells
@@ -114,6 +119,7 @@ class Uncovered:
                 self.healthy.sorted_extremes(codes, healthy, healthy_starts),
                 weights,
                 self.totals,
+                0.0 if screening else self.least_rate,
                 effort.cuts,
             )
             scores[first : first + size], cuts[first : first + size] = (

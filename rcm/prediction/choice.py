@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from rcm.mining.learner import Judged, Plan, learn
+from rcm.mining.judge import Judged
+from rcm.mining.learner import Plan, learn
 from rcm.mining.rules import Rule
 from rcm.mining.sample import Sample
 from rcm.prediction.confirm import doubt_about

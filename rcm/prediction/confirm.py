@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from rcm.mining.fisher import Table
-from rcm.mining.learner import Judged
+from rcm.mining.judge import Judged
 from rcm.prediction.samples import Training
 from rcm.signals.records import Indices
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rcm.durations import DAY
 from rcm.mining.fisher import Table
-from rcm.mining.learner import Judged
+from rcm.mining.judge import Judged
 from rcm.mining.rules import Rule, Values
 from rcm.prediction.cases import Watch
 from rcm.prediction.results import Band, ModeRule
