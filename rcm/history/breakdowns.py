@@ -1,6 +1,7 @@
 """Entries in the logs to breakdowns and renewals, each counted once."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
 from itertools import pairwise
 from math import isnan
 
@@ -14,6 +15,9 @@ from rcm.records import TICK, to_ticks
 from rcm.settings.history import HistorySettings
 
 _DAY, _HOUR = DAY // TICK, HOUR // TICK
+_LOOK_BACK = 32  # jobs; it keeps a log of very many failures a day from taking quadratic time
+
+Columns = dict[str, NDArray]  # the fields of `_Job`, for every entry
 
 
 @dataclass(slots=True)
@@ -29,7 +33,13 @@ class _Job:
     down_until: float  # NaN when no downtime is given
     cost: float
     from_order: bool
-    repaired: bool = False  # the maintenance log's entry for it has been met
+    # For a failure: its entry in the maintenance log has been met. For a renewal: it is a repair.
+    repaired: bool
+
+    @property
+    def over(self) -> float:
+        """When the asset was back in service, as far as is known."""
+        return self.down_until if self.down_until > self.time else self.time
 
 
 def settle(entries: pd.DataFrame, settings: HistorySettings) -> tuple[pd.DataFrame, NDArray]:
@@ -38,60 +48,33 @@ def settle(entries: pd.DataFrame, settings: HistorySettings) -> tuple[pd.DataFra
     `entries` has the numbers `scope` and `row` for the mode and the asset. A job that is not
     `failed` is a renewal alone, and `planned` unless it followed a failure.
     """
-    time, date_only = to_ticks(entries["time"]), entries["date_only"].to_numpy()
-    failed, from_order = entries["failed"].to_numpy(), entries["order"].to_numpy() >= 0
     numbers, positions = unify(pd.concat([pd.Series([""], dtype="str"), entries["position"]]))
-    position = numbers[1:]
-    part = entries["scope"].to_numpy() * (entries["row"].max() + 1) + entries["row"].to_numpy()
-    down_until = time + entries["downtime"].to_numpy() * _HOUR
-    renews, cost = entries["renews"].to_numpy().copy(), entries["cost"].to_numpy().copy()
+    time, row = to_ticks(entries["time"]), entries["row"].to_numpy()
+    plain = ("date_only", "failed", "renews", "cost")
+    columns: Columns = {name: entries[name].to_numpy(copy=True) for name in plain} | {
+        "head": np.arange(len(entries)),
+        "time": time,
+        "position": numbers[1:],
+        "down_until": time + entries["downtime"].to_numpy() * _HOUR,
+        "from_order": entries["order"].to_numpy() >= 0,
+        "repaired": np.zeros(len(entries), bool),
+    }
+    part = entries["scope"].to_numpy() * (row.max(initial=0) + 1) + row
+    _Joiner(settings).gather(columns, part)
 
-    # A renewal known only by its date comes after any failure on that date.
-    sort_time = time + (date_only & ~failed) * (_DAY - 1)
-    order = np.lexsort((from_order, ~failed, sort_time, part))
-    head, planned = np.arange(len(entries)), ~failed
-    joiner = _Joiner(settings)
-    fields = (head.copy(), time, date_only, position, failed, renews, down_until, cost, from_order)
-    for crowd in _crowds(order, part, sort_time, down_until - time, joiner.reach, fields):
-        jobs: list[_Job] = []
-        members = []
-        for entry in crowd:
-            own = entry.head
-            job = joiner.join(jobs, entry)
-            planned[own] &= not entry.repaired
-            members.append((own, job))
-        for own, job in members:
-            head[own] = at = job.head
-            position[at], renews[at], cost[at] = job.position, job.renews, job.cost
-            down_until[at] = job.down_until
-
+    head = columns["head"]
     kept = np.flatnonzero(head == np.arange(len(entries)))
-    kept = kept[np.lexsort((position[kept], time[kept], part[kept]))]
+    kept = kept[np.lexsort((columns["position"][kept], time[kept], part[kept]))]
     rank = np.empty(len(entries), np.intp)
     rank[kept] = np.arange(len(kept))
-    settled = entries.iloc[kept].reset_index(drop=True)
-    return settled.assign(
-        position=spelled(positions, position[kept]),
-        renews=renews[kept],
-        planned=planned[kept],
-        downtime=(down_until - time)[kept] / _HOUR,
-        cost=cost[kept],
-    ), rank[head]
-
-
-def _crowds(
-    order: NDArray, part: NDArray, time: NDArray, down: NDArray, reach: int, fields: tuple
-) -> list[list[_Job]]:
-    """The runs of entries close enough to be one job. Most entries stand alone, and are spared."""
-    part, time = part[order], time[order]
-    until = pd.Series(time + np.nan_to_num(down[order]) + reach).groupby(part).cummax().to_numpy()
-    follows = np.zeros(len(order), bool)
-    follows[1:] = (part[1:] == part[:-1]) & (time[1:] <= until[:-1])
-    crowded = follows | np.roll(follows, -1)
-    rows = zip(*(field[order[crowded]].tolist() for field in fields), strict=True)
-    entries = [_Job(*row) for row in rows]
-    cuts = [*np.flatnonzero(~follows[crowded]).tolist(), len(entries)]
-    return [entries[start:end] for start, end in pairwise(cuts)]
+    jobs = entries.iloc[kept].reset_index(drop=True)
+    return jobs.assign(
+        position=spelled(positions, columns["position"][kept]),
+        renews=columns["renews"][kept],
+        planned=~(columns["failed"] | columns["repaired"])[kept],
+        downtime=(columns["down_until"] - time)[kept] / _HOUR,
+        cost=columns["cost"][kept],
+    ), rank[head[head]]
 
 
 class _Joiner:
@@ -102,11 +85,49 @@ class _Joiner:
         self.repair_within = settings.repair_within // TICK
         self.reach = max(self.same_breakdown, self.repair_within) + 2 * _DAY
 
-    def join(self, jobs: list[_Job], entry: _Job) -> _Job:
+    def gather(self, columns: Columns, part: NDArray) -> None:
+        """Point each entry's `head` at its job, and give that entry the job's totals."""
+        failed = columns["failed"]
+        # A renewal known only by its date comes after any failure on that date.
+        when = columns["time"] + (columns["date_only"] & ~failed) * (_DAY - 1)
+        order = np.lexsort((columns["from_order"], ~failed, when, part))
+        order = self._without_plain_repairs(columns, part, order)
+        for crowd in self._crowds(columns, part, when, order):
+            jobs: list[_Job] = []
+            for own, job in [(entry.head, self._join(jobs, entry)) for entry in crowd]:
+                columns["head"][own] = job.head
+                for name in ("position", "renews", "cost", "down_until", "repaired"):
+                    columns[name][job.head] = getattr(job, name)
+
+    def _without_plain_repairs(self, columns: Columns, part: NDArray, order: NDArray) -> NDArray:
+        """Settle the commonest case all at once: a failure, then its maintenance entry."""
+        before, after = order[:-1], order[1:]
+        logged, failed, time = ~columns["from_order"], columns["failed"], columns["time"]
+        pair = (logged & failed & columns["renews"])[before] & (logged & ~failed)[after]
+        pair &= (part[before] == part[after]) & (time[after] - time[before] <= self.repair_within)
+        pair &= columns["position"][before] == columns["position"][after]
+        columns["head"][after[pair]], columns["repaired"][before[pair]] = before[pair], True
+        return np.delete(order, np.flatnonzero(pair) + 1)
+
+    def _crowds(
+        self, columns: Columns, part: NDArray, when: NDArray, order: NDArray
+    ) -> Iterator[list[_Job]]:
+        """The runs of entries close enough to be one job. Most stand alone, and are spared."""
+        part, when = part[order], when[order]
+        until = pd.Series(np.fmax(when, columns["down_until"][order])).groupby(part).cummax()
+        follows = np.zeros(len(order), bool)
+        follows[1:] = (part[1:] == part[:-1]) & (when[1:] <= until.to_numpy()[:-1] + self.reach)
+        crowded = follows | np.roll(follows, -1)
+        values = (columns[field.name][order[crowded]].tolist() for field in fields(_Job))
+        entries = [_Job(*row) for row in zip(*values, strict=True)]
+        for start, end in pairwise([*np.flatnonzero(~follows[crowded]).tolist(), len(entries)]):
+            yield entries[start:end]
+
+    def _join(self, jobs: list[_Job], entry: _Job) -> _Job:
         """The job that `entry` belongs to, which is added to `jobs` if it is new."""
-        jobs[:] = [job for job in jobs if entry.time <= _over(job) + self.reach]
-        alike = [job for job in reversed(jobs) if job.position == entry.position]
-        vague = [job for job in reversed(jobs) if bool(job.position) != bool(entry.position)]
+        recent = jobs[: -_LOOK_BACK - 1 : -1]
+        alike = [job for job in recent if job.position == entry.position]
+        vague = [job for job in recent if bool(job.position) != bool(entry.position)]
         for job in alike + vague:
             if job.failed and not entry.failed and self._repairs(job, entry):
                 job.repaired |= not entry.from_order
@@ -114,7 +135,7 @@ class _Joiner:
                     return _absorb(job, entry)
                 entry.repaired = True  # the new part went in only now
                 break
-            if self._repeats(job, entry):
+            if job.failed == entry.failed and self._repeats(job, entry):
                 return _absorb(job, entry)
         jobs.append(entry)
         return entry
@@ -122,31 +143,30 @@ class _Joiner:
     def _repairs(self, failure: _Job, entry: _Job) -> bool:
         if failure.repaired and not entry.from_order:
             return entry.time == failure.time
-        return entry.time <= _over(failure) + self.repair_within
+        return entry.time <= failure.over + self.repair_within
 
     def _repeats(self, job: _Job, entry: _Job) -> bool:
-        if job.failed != entry.failed:
-            return False
         if job.from_order or entry.from_order:
-            return entry.time <= max(job.time + self.same_breakdown, _over(job))
-        same_day = job.date_only != entry.date_only and abs(entry.time - job.time) < _DAY
-        return entry.time == job.time or entry.time < _over(job) or (same_day and job.date_only)
+            return entry.time <= max(job.time + self.same_breakdown, job.over)
+        return entry.time == job.time or entry.time < job.over or _dates(job, entry)
 
 
-def _over(job: _Job) -> float:
-    """When the asset was back in service, as far as is known."""
-    return job.down_until if job.down_until > job.time else job.time
+def _dates(job: _Job, entry: _Job) -> bool:
+    """Whether one of the two gives only the date on which the other happened."""
+    day, moment = (job, entry) if job.date_only else (entry, job)
+    return day.date_only and not moment.date_only and 0 <= moment.time - day.time < _DAY
 
 
 def _absorb(job: _Job, entry: _Job) -> _Job:
     if job.failed == entry.failed:
-        if job.from_order == entry.from_order:
+        # A log knows better than a work order, and a time of day better than a date.
+        peers = job.from_order == entry.from_order
+        job.repaired |= entry.repaired
+        if peers:
             job.renews |= entry.renews
-        # The failure log knows better than a work order, and a time of day better than a date.
-        finer = job.date_only and not entry.date_only and entry.time - job.time < _DAY
-        if job.from_order > entry.from_order or (finer and job.from_order == entry.from_order):
-            if job.from_order > entry.from_order:
-                job.renews = entry.renews
+        elif job.from_order:
+            job.renews = entry.renews
+        if (job.date_only and _dates(job, entry)) if peers else job.from_order:
             job.down_until += entry.time - job.time
             job.head, job.time = entry.head, entry.time
             job.date_only, job.from_order = entry.date_only, entry.from_order

@@ -63,6 +63,9 @@ def gather_entries(logs: Logs, orders: pd.DataFrame, assets: pd.Index) -> pd.Dat
         failed, renews = orders["taken_as"].isin(FAILURES), orders["taken_as"].isin(RENEWALS)
         guessed = orders["basis"] == "guess"
         marked = orders.assign(failed=failed, renews=renews, order=orders.index, guessed=guessed)
+        # With no number to tell them apart, rows that are the same throughout are paid for once.
+        repeated = orders.duplicated(["asset", "time", "id", "type", "text", "cost"])
+        marked["cost"] = marked["cost"].mask(repeated)
         sources.append(marked[failed | renews])
     entries = pd.concat([source[_ENTRY] for source in sources])
     entries = entries.sort_values("time", kind="stable", ignore_index=True)

@@ -1,6 +1,5 @@
 """What each work order is taken for."""
 
-import re
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +17,7 @@ FAILURES = ("failure-renewal", "failure-repair")
 RENEWALS = ("failure-renewal", "planned-renewal")
 UNMAPPED = ("guess", "none")  # of the bases on which an order is sorted
 
-_OWN_REQUEST = re.compile(r"RCM-[0-9A-F]{10}", re.IGNORECASE)
+_OWN_REQUEST = r"(?i)RCM-[0-9A-F]{10}"
 
 Mask = NDArray[np.bool_]
 
@@ -84,8 +83,10 @@ class Orders:
 
     def own_requests(self) -> Mask:
         """Orders made from the work requests that we exported, which carry our key somewhere."""
-        cells = [self.rows[name].tolist() for name in ("key", "id", "text", "columns")]
-        return np.array([bool(_OWN_REQUEST.search(str(row))) for row in zip(*cells, strict=True)])
+        rows = self.rows
+        cells = pd.Series([" ".join(map(str, row.values())) for row in rows["columns"].tolist()])
+        found = (column.str.contains(_OWN_REQUEST) for column in (rows["id"], rows["text"], cells))
+        return np.any(list(found), axis=0)
 
     @cached_property
     def _headers(self) -> set[str]:
@@ -151,7 +152,9 @@ def _sort_unmapped(orders: Orders, sorted_as: dict, left: Mask, may_guess: Mask)
 
     itself = np.zeros(len(part), bool)  # the text says that the part it names was replaced
     for name in set(part[left & replace]) - {""}:
-        itself |= (part == name) & orders.text.say_replaced(orders.phrases(name), orders.vocabulary)
+        which = left & replace & (part == name)
+        texts = Texts(orders.rows["text"][which])
+        itself[which] = texts.say_replaced(orders.phrases(name), orders.vocabulary)
     coded_part = orders.part_in(Texts(pd.Series(mode, dtype="str")))
     same_part = (part == "") | (part == coded_part)
     # As in the failure log, a coded failure renews its part unless the text says otherwise.

@@ -12,6 +12,7 @@ from rcm.settings.orders import OrderMapping
 
 _FEWEST_ORDERS = 3
 _EXAMPLES = 3
+_COMMONPLACE = 0.8
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,10 @@ def propose_mappings(orders: Orders, unmapped: NDArray[np.bool_], most: int) -> 
 def _commonest_terms(orders: Orders, which: NDArray[np.bool_], most: int) -> list[str]:
     """Known parts and other frequent words. Parts come first, as they do in a guess."""
     parts = pd.Series(orders.part[which & (orders.part != "")]).value_counts()
-    words = orders.text.words()[which & (orders.part == "")].map(set).map(sorted).explode()
-    others = words.dropna().astype("str").value_counts()
+    words = orders.text.words().map(set).map(sorted).explode().dropna().astype("str")
+    others = words[(which & (orders.part == ""))[words.index]].value_counts()
+    # A word that most orders have is part of their form, and tells none from another.
+    others = others[words.value_counts()[others.index] <= _COMMONPLACE * len(which)]
     vocabulary = orders.vocabulary
     known = [word for _, words in vocabulary.orders for word in words]
     known += [*LINKING_WORDS, *(word for words in vocabulary.positions.values() for word in words)]

@@ -35,7 +35,7 @@ def describe(error: ValidationError, model: type[BaseModel], text: str) -> list[
         if problem["type"] == "missing":
             written = place
         found.setdefault(written, _remedy(problem, model))
-    lines = text.split("\n")
+    lines = re.split(r"\r?\n", text)
     shown = [(_line_of(lines, place), place) for place in list(found)[:_MOST_SHOWN]]
     return [
         f"line {line}: {'.'.join(key for key in place if isinstance(key, str))}: {found[place]}"
@@ -63,7 +63,7 @@ def _unknown_key(model: type[BaseModel], place: Place) -> str:
         if key in table.model_fields:
             table = next(_tables_in(table.model_fields[str(key)].annotation), table)
     key = str(place[-1])
-    homes = [home for home, keys in _all_keys(model, "") if key in keys]
+    homes = [home for home, keys in all_keys(model, "") if key in keys]
     if homes and not get_close_matches(key, table.model_fields, cutoff=0.8):
         return f"This key belongs {f'under [{homes[0]}]' if homes[0] else 'at the top level'}."
     guess = _guess(key, table.model_fields)
@@ -93,12 +93,12 @@ def _tables_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _tables_in(inner)
 
 
-def _all_keys(table: type[BaseModel], name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+def all_keys(table: type[BaseModel], name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
     yield name, table.model_fields
     for key, field in table.model_fields.items():
         for inner in _tables_in(field.annotation):
             named = ".NAME" if get_origin(field.annotation) is dict else ""
-            yield from _all_keys(inner, f"{name}.{key}{named}".lstrip("."))
+            yield from all_keys(inner, f"{name}.{key}{named}".lstrip("."))
 
 
 def _written_part(node: Any, place: Place) -> Place:

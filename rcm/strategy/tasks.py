@@ -42,7 +42,7 @@ def symptom_sources(facts: Facts) -> list[str]:
 def what_to_check(facts: Facts, sources: Iterable[str]) -> str:
     checks = [each.check for each in techniques_for(sources, facts.vocabulary) if each.check]
     own = (facts.settings.task or "").rstrip(". ")
-    return own or "; ".join(checks) or f"inspect for signs of {_failure(facts)}"
+    return own or "; ".join(checks) or f"inspect for early signs of the failure ({_failure(facts)})"
 
 
 def word_condition_task(facts: Facts, interval: timedelta, by_rules: bool) -> str:
@@ -57,7 +57,7 @@ def word_condition_task(facts: Facts, interval: timedelta, by_rules: bool) -> st
 
 def word_renewal_task(facts: Facts, interval: timedelta | None, rework: bool) -> str:
     life = facts.life
-    action = f"{'Overhaul' if rework else 'Replace'} the part behind {_failure(facts)}"
+    action = f"{'Overhaul' if rework else 'Replace'} the part ({_failure(facts)})"
     if interval is None:
         return f"{action} at a set age, which is still to be fixed."
     age = say_duration(interval)
@@ -76,4 +76,4 @@ def word_test_task(facts: Facts, interval: timedelta | None) -> str:
 def _failure(facts: Facts) -> str:
     name = facts.life.mode
     meaning = describe_mode(name, facts.settings.logged_as, facts.vocabulary)
-    return meaning or f"{name.rpartition('/')[2]} failures"
+    return meaning or name.rpartition("/")[2]
