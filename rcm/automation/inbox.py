@@ -6,12 +6,15 @@ A file that has been taken stays where it is, since whatever wrote it may add to
 import gzip
 import itertools
 import os
+import shutil
 import time
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from rcm.settings.section import keyword
 
 SET_ASIDE = "set-aside"
 SETTLE_SECONDS = 2.0  # a file that changes within this time is being written
@@ -33,7 +36,7 @@ class Arrival:
     def kind(self) -> str:
         """The folder that it was put in; empty if it lies loose in the inbox."""
         folder, slash, _ = self.name.partition("/")
-        return folder.lower() if slash else ""
+        return str(keyword(folder)) if slash else ""
 
     @property
     def stamp(self) -> str:
@@ -82,7 +85,8 @@ def set_aside(inbox: Path, arrival: Arrival, reason: str) -> Path:
     place = next(path for path in itertools.chain([wanted], numbered) if not path.exists())
     place.parent.mkdir(exist_ok=True)
     place.with_name(f"{place.name}.reason.txt").write_text(f"{reason}\n", encoding="utf-8")
-    return arrival.path.rename(place)
+    shutil.move(arrival.path, place)
+    return place
 
 
 def _is_working(name: str) -> bool:

@@ -43,7 +43,8 @@ class FailureMode:
     pf_days: Range = (8, 16)
     renewal_days: float | None = None  # the age at which the part is renewed by plan
     test_days: float | None = None  # makes it hidden: it stops nothing and only a test finds it
-    at_risk: int = 0  # assets made to be late in their P-F interval when the logs end
+    at_risk: int = 0  # assets made to be between P and F as the logs end
+    at_risk_progress: Range = (0.75, 0.9)  # how far along they are
     strategy: str | None = None  # the right answer, for whoever checks one
 
 

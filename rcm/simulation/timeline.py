@@ -109,9 +109,9 @@ def _lives(plant: PlantDescription, mode: FailureMode, fitted: float, rng: Gener
 
 
 def _ending_at_risk(lives: list[Life], days: float, rng: Generator) -> list[Life]:
-    """The same lives, but for the last, which fails just after the logs end."""
+    """The same lives, but for the last, which is between P and F as the logs end."""
     interval = rng.uniform(*lives[0].mode.pf_days)
-    due = days + rng.uniform(0.1, 0.25) * interval
+    due = days + (1 - rng.uniform(*lives[0].mode.at_risk_progress)) * interval
     *earlier, last = [lives[0], *(life for life in lives[1:] if life.fitted <= due - interval)]
     return [
         *earlier,

@@ -4,6 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from tests.automation.sites import mined_site
+
 SECRET = "s3cr3t-t0ken"
 
 
@@ -56,3 +58,8 @@ def webhooks(monkeypatch, no_real_addresses):
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def site(tmp_path_factory, tmp_path):
+    return mined_site(tmp_path_factory.getbasetemp()).copy(tmp_path / "water works")

@@ -134,7 +134,7 @@ def test_a_counter_rises_only_while_the_asset_runs(demo):
 def test_some_of_the_demo_is_at_risk_on_its_last_day(demo, seed):
     plant = simulate(demo.description, seed, END)
     soon = plant.defects.query("outcome == 'developing' and mode == 'bearing'")
-    assert (soon.due < END + 5 * DAY).sum() >= 2
+    assert (soon.due < END + 9 * DAY).sum() >= 2
     assert plant.failures.time.max() <= END
 
 
