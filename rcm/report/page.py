@@ -21,8 +21,11 @@ def render(template: str, zone: str = "UTC", **context: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    plain = (words.number, words.money, words.percent, words.p_value, words.comparison)
-    environment.filters.update({each.__name__: each for each in (*plain, words.anchor, counted)})
+    plain = (
+        *(words.number, words.money, words.percent, words.p_value, words.comparison),
+        *(words.listed, words.prose, words.anchor, counted),
+    )
+    environment.filters.update({each.__name__: each for each in plain})
     environment.filters.update(
         duration=say_duration,
         day=partial(words.day, zone=zone),

@@ -3,8 +3,11 @@
 import hashlib
 import math
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
+
+from markupsafe import Markup, escape
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -48,6 +51,19 @@ def p_value(log_p: float) -> str:
 def comparison(text: str) -> str:
     """A rule's text with the signs of print."""
     return text.replace(" >= ", " ≥\u00a0").replace(" <= ", " ≤\u00a0")
+
+
+def listed(names: Iterable[str], most: int = 3) -> str:
+    """As in: a, b and c; or: a, b, c and 4 more."""
+    shown = list(names)
+    if len(shown) > most + 1:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def prose(text: str) -> Markup:
+    """A sentence, escaped, with any `command` in it set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(comparison(text))))
 
 
 def anchor(name: str, kind: str) -> str:
