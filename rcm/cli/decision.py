@@ -3,13 +3,16 @@
 import textwrap
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rcm.cli.options import Format, FormatOption, folder_of
-from rcm.cli.output import print_rows
+from rcm.cli.output import print_rows, say
 from rcm.text import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 commands = typer.Typer()
 
@@ -31,6 +34,11 @@ _LIFE_COLUMNS = {
     ),
     View.asset: "mode asset failures expected bad_actor downtime_hours cost crow_beta trend",
     View.cost: "mode guessed failures downtime_hours cost ranked_by share cumulative",
+}
+_FLAGS = {
+    "bad_actors": "Failing more than their share",
+    "worsening": "Failing ever more often",
+    "improving": "Failing ever less often",
 }
 _STRATEGY_COLUMNS = "mode consequence strategy interval_days change provisional rules"
 _OPTION_COLUMNS = "mode option feasible worth_doing interval_days yearly_cost run_to_failure_cost"
@@ -57,19 +65,12 @@ def life(
 
     job = {View.mode: jobs.life, View.asset: jobs.life_by_asset, View.cost: jobs.pareto}[by]
     rows = job(open_plant(folder_of(context)), modes or ())
-    print_rows(rows, form, _LIFE_COLUMNS[by].split())
+    _show(rows, form, _LIFE_COLUMNS[by])
     if form is Format.table and by is View.mode:
         for row in rows.to_dict("records"):
             lists = [(label, row[key]) for key, label in _FLAGS.items() if row[key]]
             flagged = [f"{label}: {', '.join(assets)}." for label, assets in lists]
             _explain(f"{row['mode']}: {row['reason']}", [*row["notes"], *flagged])
-
-
-_FLAGS = {
-    "bad_actors": "Failing more than their share",
-    "worsening": "Failing ever more often",
-    "improving": "Failing ever less often",
-}
 
 
 @commands.command()
@@ -89,7 +90,7 @@ def strategy(
     from rcm.jobs.plant import open_plant
 
     rows = (jobs.options if options else jobs.strategy)(open_plant(folder_of(context)), modes or ())
-    print_rows(rows, form, (_OPTION_COLUMNS if options else _STRATEGY_COLUMNS).split())
+    _show(rows, form, _OPTION_COLUMNS if options else _STRATEGY_COLUMNS)
     if form is not Format.table:
         return
     for row in rows.to_dict("records"):
@@ -104,6 +105,15 @@ def strategy(
             if row["paste"]:
                 print("  To settle it, put your own values in rcm.toml and remove the first #:")
                 print(printable(textwrap.indent(row["paste"], "    ")))
+
+
+def _show(rows: "pd.DataFrame", form: Format, brief: str) -> None:
+    print_rows(rows, form, brief.split())
+    if rows.empty:
+        say(
+            "No failure is on record. Add some with `rcm ingest failures FILE` or `rcm ingest "
+            "work-orders FILE`, or describe a mode under [modes.NAME] in rcm.toml."
+        )
 
 
 def _explain(heading: str, points: Iterable[str]) -> None:

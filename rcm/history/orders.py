@@ -136,6 +136,9 @@ def sort_orders(orders: Orders, settings: Settings, may_guess: Mask) -> pd.DataF
         take(orders.matching(mapping), mapping, f"mapping {number}")
     _sort_unmapped(orders, sorted_as, left, may_guess)
     _disown_requests(orders.own_requests(), sorted_as, left)
+    undone = orders.status.mention(orders.vocabulary.orders.waiting)
+    undone &= (sorted_as["taken_as"] == "planned-renewal") & (sorted_as["basis"] != "override")
+    sorted_as["taken_as"][undone], sorted_as["basis"][undone] = "ignored", "not done yet"
     sorted_as["kind"] = np.where(sorted_as["kind"] == "", _kinds(orders), sorted_as["kind"])
     return pd.DataFrame(sorted_as, index=rows.index, dtype="str")
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from rcm.errors import RcmError
 from rcm.history.build import build_history
 from rcm.history.results import History
 from rcm.jobs.arguments import chosen_modes
@@ -17,10 +16,5 @@ def load_history(plant: Plant, until: datetime | None = None) -> History:
 
 def only_modes(history: History, wanted: Sequence[str]) -> History:
     """The history with the modes named, or with all."""
-    if not history.modes:
-        raise RcmError(
-            "There are no failure modes yet. Add failures with `rcm ingest failures FILE` or "
-            "`rcm ingest work-orders FILE`, or describe one under [modes.NAME] in rcm.toml."
-        )
     chosen = chosen_modes(wanted, history.modes)
     return replace(history, modes={name: history.modes[name] for name in chosen})

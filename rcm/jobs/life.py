@@ -15,6 +15,11 @@ from rcm.reliability.pareto import cost_pareto
 from rcm.reliability.results import Estimate, Life
 from rcm.settings.section import fold
 
+_LEAST_COLUMNS = [
+    *("mode", "failures", "suspensions", "beta", "beta_low", "beta_high"),
+    *("eta_days", "b10_days", "pattern"),
+]
+
 
 def analyse_lives(plant: Plant, history: History) -> dict[str, Life]:
     return {
@@ -40,7 +45,8 @@ def _lives(plant: Plant, modes: Sequence[str]) -> list[Life]:
 
 def life(plant: Plant, modes: Sequence[str] = ()) -> pd.DataFrame:
     """A row for each mode. Ages are in days, at the fleet's mean use where a meter counts them."""
-    return pd.DataFrame([_row(each) for each in _lives(plant, modes)])
+    rows = [_row(each) for each in _lives(plant, modes)]
+    return pd.DataFrame(rows, columns=None if rows else _LEAST_COLUMNS)
 
 
 def life_by_asset(plant: Plant, modes: Sequence[str] = ()) -> pd.DataFrame:
@@ -49,6 +55,8 @@ def life_by_asset(plant: Plant, modes: Sequence[str] = ()) -> pd.DataFrame:
         each.actors.merge(each.trends.drop(columns="failures"), how="left").assign(mode=each.mode)
         for each in _lives(plant, modes)
     ]
+    if not frames:
+        return pd.DataFrame(columns=["mode", "asset", "failures"])
     rows = pd.concat(frames).sort_values("p", kind="stable", ignore_index=True)
     return rows[["mode", *rows.columns.drop("mode")]]
 

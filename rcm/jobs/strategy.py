@@ -18,6 +18,11 @@ from rcm.reliability.results import Life
 from rcm.strategy.decide import assets_with_signals, decide, gather_facts
 from rcm.strategy.results import Decision
 
+_LEAST_COLUMNS = [
+    *("mode", "consequence", "strategy", "interval_days", "change", "provisional"),
+    *("rules", "reasons"),
+]
+
 
 def decide_modes(
     plant: Plant,
@@ -41,7 +46,8 @@ def decide_modes(
 
 def strategy(plant: Plant, modes: Sequence[str] = ()) -> pd.DataFrame:
     decisions = decide_modes(plant, only_modes(load_history(plant), modes))
-    return pd.DataFrame([_row(decision) for decision in decisions.values()])
+    rows = [_row(decision) for decision in decisions.values()]
+    return pd.DataFrame(rows, columns=None if rows else _LEAST_COLUMNS)
 
 
 def _days(interval: timedelta | None) -> float:

@@ -48,9 +48,7 @@ def analyse_life(mode: Mode, history: History, meter: Trace | None = None) -> Li
         mode=mode.name,
         pattern=pattern,
         reason=reason,
-        notes=_notes(ages, len(failures), mixed, succession)
-        if len(failures) and not mode.guessed
-        else (),
+        notes=_notes(mode, ages, mixed, succession),
         guessed=mode.guessed,
         mixed=mixed,
         failures=len(failures),
@@ -121,10 +119,15 @@ def _no_fit(mode: Mode, ages: Ages) -> tuple[Pattern, str]:
     return "too-few-failures", reason
 
 
-def _notes(ages: Ages, failures: int, mixed: bool, lives: Succession | None) -> tuple[str, ...]:
+def _notes(mode: Mode, ages: Ages, mixed: bool, lives: Succession | None) -> tuple[str, ...]:
+    if mode.guessed or mode.failures.empty:
+        return ()
     notes = list(ages.notes)
-    if unfitted := failures - int(ages.failed.sum()):
-        notes.append(f"Not fitted: {counted(unfitted, 'failure')} with no known age or position.")
+    if excluded := int(mode.failures["excluded"].sum()):
+        notes.append(f"Excluded in rcm.toml, and counted as no failure: {excluded:,}.")
+    if unfitted := len(mode.failures) - excluded - int(ages.failed.sum()):
+        lost = counted(unfitted, "failure")
+        notes.append(f"Not fitted: {lost} with no known age, position or observed time before it.")
     if lives and lives.differ:
         notes.append(f"Successive lives differ: the second is {lives.ratio:.0%} of the first.")
     if mixed:

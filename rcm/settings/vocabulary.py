@@ -23,6 +23,7 @@ class OrderWords(Section):
     corrective: Several[Name] = ()
     preventive: Several[Name] = ()
     cancelled: Several[Name] = ()
+    waiting: Several[Name] = ()
     fault: Several[Name] = ()
     replace: Several[Name] = ()
     mend: Several[Name] = ()

@@ -40,19 +40,20 @@ def gather_facts(
     settings: Settings,
     with_signals: pd.Index,
 ) -> Facts:
-    assets = mode.observed["asset"]
+    assets = pd.Index(mode.observed["asset"])
     facts = Facts(
         mode.settings,
         life,
         finding,
-        has_signals=bool(assets.isin(with_signals).any()),
+        has_signals=bool((with_signals.get_indexer(assets) >= 0).any()),
         rhythm=None,
         vocabulary=with_built_in(settings.vocabulary),
         has_table=fold(mode.name) in map(fold, settings.modes),
     )
     if sources := symptom_sources(facts):
         read = history.coverage[history.coverage["sensor"].isin(sources)]
-        slowest = read[read["asset"].isin(assets)].groupby("sensor")["rhythm"].median().max()
+        read = read[assets.get_indexer(pd.Index(read["asset"])) >= 0]
+        slowest = read.groupby("sensor")["rhythm"].median().max()
         if not pd.isna(slowest):
             return replace(facts, rhythm=slowest.to_pytimedelta())
     return facts

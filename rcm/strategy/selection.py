@@ -99,7 +99,7 @@ def _default(facts: Facts, weighed: list[Option]) -> Choice:
         task = "Settle the open questions; until then, carry on as today."
         return Choice("needs-input", task, why, (*reasons, why), provisional=True, needs=needs)
     if facts.harms:
-        why = "No task makes the risk tolerable, so a redesign is compulsory."
+        why = "No task is both feasible and safe enough, so a redesign is compulsory."
         task = "Change the design, the procedure or the training until the risk is tolerable."
         return Choice("redesign", task, why, (*reasons, why))
     why = "No task is both feasible and worth doing, and only money is at stake."

@@ -1,11 +1,11 @@
 """Tasks in a planner's terms."""
 
-import re
 from collections.abc import Iterable
 from datetime import timedelta
 from fnmatch import fnmatchcase
 
 from rcm.durations import DAY, say_duration
+from rcm.prediction.roles import words_of
 from rcm.settings.section import fold
 from rcm.settings.vocabulary import Technique, Vocabulary
 from rcm.strategy.facts import Facts
@@ -22,16 +22,17 @@ def describe_mode(name: str, logged_as: Iterable[str], vocabulary: Vocabulary) -
 
 def techniques_for(sources: Iterable[str], vocabulary: Vocabulary) -> list[Technique]:
     """How to follow up a rule on these sensors and codes."""
-    found = {}
-    for source in sources:
-        spaced = " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", source)))
-        words = (fold(source), *fold(spaced).split())
-        for name, technique in vocabulary.checks.items():
-            patterns = [fold(word) for word in (*technique.words, name)]
-            if any(fnmatchcase(word, pattern) for word in words for pattern in patterns):
-                found[name] = technique
-                break
-    return list(found.values())[:_MOST_TECHNIQUES]
+    found = {_technique_for(source, vocabulary) for source in sources}
+    return [each for name, each in vocabulary.checks.items() if name in found][:_MOST_TECHNIQUES]
+
+
+def _technique_for(source: str, vocabulary: Vocabulary) -> str | None:
+    words = (fold(source), *words_of(source))
+    for name, technique in vocabulary.checks.items():
+        patterns = [fold(word) for word in (*technique.words, name)]
+        if any(fnmatchcase(word, pattern) for word in words for pattern in patterns):
+            return name
+    return None
 
 
 def symptom_sources(facts: Facts) -> list[str]:

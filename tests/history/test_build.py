@@ -1,7 +1,8 @@
 from datetime import datetime
 
 import pandas as pd
-from hypothesis import given, settings
+import pytest
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.history.logs import day, days, entry, history_of, order, read
@@ -130,7 +131,7 @@ def logs_from(rows):
     return logs
 
 
-@settings(max_examples=15)
+@pytest.mark.slow
 @given(st.lists(_ROW, max_size=20))
 def test_nothing_later_than_until_has_any_part_and_failures_are_always_observed(rows):
     early = [row for row in rows if row[2] <= 8]

@@ -137,3 +137,8 @@ def test_sides_named_in_the_text_are_separate_parts():
     orders = [order("A", 1, f"Replace {side} engine") for side in ("L/H", "RH")]
     failures = history_of(work_orders=orders).modes["engine"].failures
     assert failures["position"].tolist() == ["left", "right"]
+
+
+def test_a_planned_renewal_counts_only_once_it_is_done():
+    orders = [job("replace seal", "PM", mode="seal", status=status) for status in ("WAPPR", "COMP")]
+    assert sorted_as("", *orders) == [("ignored", ""), ("planned-renewal", "seal")]

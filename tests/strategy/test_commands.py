@@ -89,9 +89,16 @@ def test_tables(workspace, arguments, words):
     assert words in workspace(*arguments.split()).out
 
 
-def test_mistakes(workspace, rcm, tmp_path):
+def test_mistakes(workspace):
     typo = workspace("strategy", seal="cost_inspect = 1")
     assert (typo.status, "line 8" in typo.err, "cost_inspection" in typo.err) == (1, True, True)
     assert "seal" in workspace("life", "--mode", "seel").err
+
+
+@pytest.mark.parametrize(
+    "command", ["life", "life --by asset", "life --by cost", "strategy", "strategy --options"]
+)
+def test_an_empty_workspace_gives_a_plain_result(rcm, tmp_path, command):
     rcm("init", tmp_path)
-    assert "rcm ingest failures" in rcm("-C", tmp_path, "strategy").err
+    outcome = rcm("-C", tmp_path, *command.split(), "--format", "json")
+    assert (outcome.json(), "rcm ingest failures" in outcome.err) == ([], True)
