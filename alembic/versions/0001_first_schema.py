@@ -109,14 +109,6 @@ def upgrade() -> None:
         sa.Column("body", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("number"),
     )
-    op.create_index(
-        "one_model_in_force",
-        "model",
-        ["mode"],
-        unique=True,
-        sqlite_where=sa.text("in_force"),
-        postgresql_where=sa.text("in_force"),
-    )
     op.create_table(
         "note",
         sa.Column("key", sa.String(), nullable=False),

@@ -1,5 +1,6 @@
 """A table as it came, whatever its format: a header and chunks of cells."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -77,13 +78,19 @@ def trimmed(column: pa.Array) -> pa.Array:
 
 def tidy(text: str) -> str:
     """The text without stray spaces, at its ends or doubled within."""
-    return " ".join(text.replace("\u200b", "").replace("\ufeff", "").split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(text.split())
 
 
 def labels(column: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
     """The column's distinct texts, tidied, and each row's place among them."""
     coded = pc.dictionary_encode(column, null_encoding="encode")
-    return [tidy(text) for text in as_text(coded.dictionary).to_pylist()], coded.indices.to_numpy()
+    texts = trimmed(coded.dictionary)
+    # A tool that took a column of codes for numbers has written 1001 as 1001.0.
+    if matches(texts, r"\.0$").any() and matches(texts, r"^(?:\d+\.0)?$").all():
+        texts = pc.utf8_slice_codeunits(texts, 0, -2)
+    return list(map(tidy, texts.to_pylist())), coded.indices.to_numpy()
 
 
 def matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:

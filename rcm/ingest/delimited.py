@@ -1,6 +1,5 @@
 """Reading CSV and its kin, a block at a time, with every row's line number."""
 
-import codecs
 import csv
 import io
 from collections import Counter
@@ -21,6 +20,7 @@ from rcm.ingest.stream import text_blocks
 BLOCK_BYTES = 24 << 20
 _SAMPLE_BYTES = 1 << 17
 _SEPARATORS = ("\t", ";", "|", ",")  # In a tie the comma loses, being also a decimal mark.
+_OPEN_QUOTE = "a quote is opened and never closed"
 _MOST_LINES_IN_A_ROW = 1_000
 
 
@@ -45,26 +45,27 @@ def open_delimited(
     start = options.header_line - 1 if options.header_line else find_header(rows, known)
     if not 0 <= start < len(lines):
         raise RcmError(f"{path} has no line {start + 1} near its top. Correct --header-line.")
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-    cells = next(reader)
+    cells, span = _quoted(lines, start, separator)
+    if cells is None:
+        raise RcmError(f"{path}, line {start + 1}: {_OPEN_QUOTE}. Correct the header.")
     check = not options.header_line and not recognised(cells, known)
-    header = column_names(path, start + 1, cells or [""], check)
-    shape, above = _Shape(separator, len(header)), start + reader.line_num
+    header = column_names(path, start + 1, cells, check)
+    shape, above = _Shape(separator, len(header)), start + span
 
     def chunks() -> Iterator[Chunk]:
         blocks = text_blocks(path, encoding, BLOCK_BYTES, above)
-        return only_rows(_chunks(blocks, shape, above + 1), cells or [""])
+        return only_rows(_chunks(blocks, shape, above + 1), cells)
 
     first = _chunks(iter([b"".join(top[above:])]), shape, above + 1)
     details = {"encoding": encoding, "separator": repr(separator), "header_line": str(start + 1)}
     preamble = tuple(" ".join(row).strip() for row in rows[:start])
-    sample = next(only_rows(first, cells or [""]))
+    sample = next(only_rows(first, cells))
     return Sheet(path, "text", header, sample, chunks, preamble, separator, details)
 
 
 def _given_separator(given: str | None) -> str | None:
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(given or "", given)
-    if separator and (len(codecs.encode(separator)) != 1 or separator in '"\r\n'):
+    if separator and (len(separator.encode()) != 1 or separator in '"\r\n'):
         raise RcmError(f"{given!r} cannot be a separator. Give --separator one sign, or `tab`.")
     return separator
 
@@ -129,18 +130,20 @@ def _regular(block: bytes, shape: _Shape, line: int) -> Chunk | None:
 def _irregular(lines: list[str], shape: _Shape, line: int, last: bool) -> tuple[Chunk, int]:
     """The rows in these lines, and how many lines they take: a quote may run on past them."""
     numbers, rows, broken, short = [], [], [], 0
-    place, width = 0, shape.width
+    place, width, separator = 0, shape.width, shape.separator
     while place < len(lines):
         text = lines[place].rstrip("\n")
-        row, span = (
-            (text.split(shape.separator), 1) if '"' not in text else _quoted(lines, place, shape)
-        )
+        row, span = _quoted(lines, place, separator) if '"' in text else (text.split(separator), 1)
         if row is None and not last and len(lines) - place < _MOST_LINES_IN_A_ROW:
             break
+        # Two stray quotes, such as ditto marks, enclose lines that are rows of their own.
+        if span > 1 and width > 2:
+            counts = {part.count(separator) + 1 for part in lines[place : place + span]}
+            row, span = (None, 1) if counts == {width} else (row, span)
         if row is None:
-            broken.append(Rejection(line + place, "a quote is opened and never closed", text))
+            broken.append(Rejection(line + place, _OPEN_QUOTE, text))
         elif len(row) > width and any(cell.strip() for cell in row[width:]):
-            reason = f"it has {len(row)} cells and the header {width}; quote any that hold {shape.separator!r}"
+            reason = f"it has {len(row)} cells for {width} columns; is a {separator!r} unquoted?"
             broken.append(Rejection(line + place, reason, text))
         elif 1 < len(row) < width and text == lines[place] and not short:
             broken.append(Rejection(line + place, "the file ends in the middle of this row", text))
@@ -152,15 +155,15 @@ def _irregular(lines: list[str], shape: _Shape, line: int, last: bool) -> tuple[
     return chunk_of(numbers, rows, width, broken), place
 
 
-def _quoted(lines: list[str], place: int, shape: _Shape) -> tuple[list[str] | None, int]:
+def _quoted(lines: list[str], place: int, separator: str) -> tuple[list[str] | None, int]:
     """The row that starts at this line, and its count of lines. None if a quote stays open."""
     first = lines[place].rstrip("\n") + "\n"
-    row = next(csv.reader([first], delimiter=shape.separator, skipinitialspace=True))
+    row = next(csv.reader([first], delimiter=separator, skipinitialspace=True)) or [""]
     if not row[-1].endswith("\n"):
         return row, 1
     # A stray quote must not swallow the rows below it, so a row of many lines has to be exact.
     onward = (lines[n] for n in range(place, min(len(lines), place + _MOST_LINES_IN_A_ROW)))
-    reader = csv.reader(onward, delimiter=shape.separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(onward, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         row = next(reader)
     except csv.Error:

@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -26,28 +27,29 @@ from rcm.ingest.zones import LocalClock, Series
 
 # What a feed's next file inherits. An asset's name is not among them: that file may be another's.
 _INHERITED = ("ignore", "asset_from_name", "tag_pattern", "tag_map", "timezone", "downtime_unit")
+_FOR_OPENING = ("sheet", "encoding", "separator", "header_line")
 IN_FUTURE = "in the future"
 _CLOCK_DRIFT = 600 * SECOND
 _EARLIEST, _LATEST = -25_567 * DAY, 84_006 * DAY  # 1900 and 2200
 
 
 class Export:
-    """`recall` gives, for a source, what `settled` gave for its last file."""
+    """`feeds` holds, for each known source of this kind, what `settled` gave for its last file."""
 
     def __init__(
         self,
         path: Path,
         kind: str,
         given: ReadOptions,
-        site_timezone: str = "UTC",
-        recall: Callable[[str], dict[str, Any]] = lambda source: {},
+        site_timezone: str,
+        feeds: Mapping[str, dict[str, Any]],
     ) -> None:
         if kind not in KINDS:
             raise RcmError(f"{kind!r} is not a kind of log. Choose from: {', '.join(KINDS)}.")
         self.kind = kind
-        self.sheet = open_sheet(path, given, known_names(kind, given))
+        self.sheet, given = _open(path, kind, given, feeds)
         self.source = _source(self.sheet)
-        self._remembered = ReadOptions(**recall(self.source))
+        self._remembered = ReadOptions(**feeds.get(self.source, {}))
         self.options = options = _inherit(given, self._remembered)
         self.layout = lay_out(self.sheet, kind, options)
         roles = self.layout.roles
@@ -75,7 +77,7 @@ class Export:
         return {name: value for name, value in asdict(options).items() if value}
 
     def meaning(self) -> str:
-        """A digest of what decides, beside content and conventions, which records the file gives."""
+        """A digest of what, beside content and conventions, decides the file's records."""
         options = self.options
         tag_map = Path(options.tag_map).read_bytes().hex() if options.tag_map else None
         choices = self.asset and self.asset.casefold(), options.tag_pattern, options.downtime_unit
@@ -170,6 +172,24 @@ class Export:
             future = ticks > time.time_ns() // 1000 + _CLOCK_DRIFT
             faults.add(future, f"its {role}, {{}}, is {IN_FUTURE}; check the time zone", cells)
         return ticks
+
+
+def _open(
+    path: Path, kind: str, given: ReadOptions, feeds: Mapping[str, dict[str, Any]]
+) -> tuple[Sheet, ReadOptions]:
+    """Where a feed needed options to reach its header, see first if this file is one of its."""
+    known = known_names(kind, given)
+    for settled in feeds.values():
+        known.update(name_key(name) for name in settled.get("columns", {}).values() if name)
+    for source, settled in feeds.items():
+        needed = {n: settled[n] for n in _FOR_OPENING if n in settled and not getattr(given, n)}
+        with suppress(RcmError):
+            if (
+                needed
+                and _source(sheet := open_sheet(path, replace(given, **needed), known)) == source
+            ):
+                return sheet, replace(given, **needed)
+    return open_sheet(path, given, known), given
 
 
 def _source(sheet: Sheet) -> str:

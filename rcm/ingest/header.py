@@ -17,8 +17,10 @@ from rcm.ingest.vocabulary import name_key
 TOP_ROWS = 200  # in which the header is looked for
 DATE_LIKE = re.compile(r"\d{1,4}[-/.](?:\d{1,2}|[A-Za-z]{3})[-/.]\d{2,4}(?!\.?\d)")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
-_RULE = r"^\s*(?:[-=_*+]{3,}\s*)?$"
-_RULE_STARTS = pa.array([b"", b" ", b"\t", b"-", b"=", b"_", b"*", b"+"])
+_FIGURE = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*")
+_NO_UNIT = re.compile(r"-?|\[.*\]|\(\D*\)")
+_RULE = r"^\s*(?:[-=_*+`]{3,}\s*)?$"
+_RULE_STARTS = pa.array([b"", b" ", b"\t", b"-", b"=", b"_", b"*", b"+", b"`"])
 _FOOTER = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|count)\s*(?:$|:|rows|records|\d+$)"
     r"|\(?[\d,.]+ (?:rows?|records?|items?|entries|lines)\b|page \d|\*+(?:\s|$)|# |source:|notes?:"
@@ -88,11 +90,25 @@ def column_names(path: Path, line: int, cells: Sequence[str], check: bool = Fals
 
 
 def only_rows(chunks: Iterator[Chunk], header: Sequence[str]) -> Iterator[Chunk]:
-    """The chunks without empty rows, rules, repeats of the header, and the footer."""
-    held = next(chunks, None)
+    """The chunks without empty rows, rules, units, repeats of the header, and the footer."""
+    tables = (_without_furniture(chunk, header) for chunk in chunks)
+    held = next(tables, None)
+    if held is not None and _starts_with_units(held):
+        held = held.take(np.arange(1, len(held)))
     while held is not None:
-        chunk, held = _without_furniture(held, header), next(chunks, None)
+        chunk, held = held, next(tables, None)
         yield _without_footer(chunk) if held is None else chunk
+
+
+def _starts_with_units(chunk: Chunk) -> bool:
+    """Whether the first row has only signs, and words above numbers, such as `m3/h`."""
+    if len(chunk) < 2 or len(chunk.columns) < 2:
+        return False
+    pairs = zip(*(map(str.strip, row) for row in chunk.take(np.arange(2)).texts()), strict=True)
+    return all(
+        _NO_UNIT.fullmatch(unit) or (_FIGURE.fullmatch(below) and not _FIGURE.fullmatch(unit))
+        for unit, below in pairs
+    ) and not _looks_like_data(chunk.take(np.arange(1)).texts()[0])
 
 
 def _without_furniture(chunk: Chunk, header: Sequence[str]) -> Chunk:

@@ -1,14 +1,13 @@
 """Which column plays which role."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from rcm.errors import RcmError
-from rcm.ingest.cells import Sheet, tidy, trimmed
+from rcm.ingest.cells import Sheet, tidy
+from rcm.ingest.content import CLOCK, clock_columns, is_like, sensor_columns
 from rcm.ingest.header import DATE_LIKE
 from rcm.ingest.options import ReadOptions
-from rcm.ingest.stamps import CLOCK_ONLY
 from rcm.ingest.vocabulary import name_key, presets, role_names, vocabulary
 
 ROLES = {
@@ -20,6 +19,7 @@ ROLES = {
     "assets": "asset type in_service out_of_service",
 }
 DATE_ROLES = ("time", "end", "in_service", "out_of_service")
+_NO_DATES = f"{CLOCK}|(?:true|false|yes|no|y|n)$"
 _REQUIRED = {"events": "time code", "failures": "time mode", "maintenance": "time mode"}
 _REQUIRED |= {"readings": "time", "work-orders": "time", "assets": ""}
 
@@ -47,7 +47,7 @@ def lay_out(sheet: Sheet, kind: str, options: ReadOptions) -> Layout:
     keys = list(map(name_key, sheet.header))
     preset_name, preset = _preset(kind, keys)
     given = _given_roles(sheet, kind, options)
-    ignored = [_column(sheet, name, "--ignore") for name in options.ignore]
+    ignored = [_column(sheet, name, "--ignore") for name in options.ignore if name]
     taken = {*ignored, *(place for places in given.values() for place in places)}
     free = {key: n for n, key in reversed(list(enumerate(keys))) if key and n not in taken}
     roles = {}
@@ -61,20 +61,16 @@ def lay_out(sheet: Sheet, kind: str, options: ReadOptions) -> Layout:
     for role in _REQUIRED[kind].split():
         if role not in roles:
             raise missing_column(sheet, role)
-    clocks = _clocks(sheet, roles, given, preset, free)
-    used = {*ignored, *clocks.values(), *(place for places in roles.values() for place in places)}
-    others = [place for place, name in enumerate(sheet.header) if name and place not in used]
-    own_times: dict[int, int] = {}
-    if kind == "readings":
-        others, own_times = _sensors(sheet, roles, others)
-    return Layout(
-        preset_name,
-        roles,
-        clocks,
-        others if kind in ("readings", "assets") else [],
-        ignored,
-        own_times,
-    )
+    if "clock" in given:
+        clocks = dict(zip(roles["time"], given["clock"], strict=False))
+    else:
+        clocks = clock_columns(sheet, kind, roles, preset, free)
+    unused = set(range(len(keys))).difference(ignored, clocks.values(), *roles.values())
+    if kind == "readings" and "value" not in roles:
+        sensors, own_times = sensor_columns(sheet, roles["time"][0], unused)
+        return Layout(preset_name, roles, clocks, sensors, ignored, own_times)
+    attributes = [place for place in sorted(unused) if kind == "assets" and sheet.header[place]]
+    return Layout(preset_name, roles, clocks, attributes, ignored, {})
 
 
 def missing_column(sheet: Sheet, role: str, otherwise: str = "") -> RcmError:
@@ -122,95 +118,33 @@ def _find(
     def present(names: list[str]) -> list[int]:
         places = dict.fromkeys(free[key] for key in map(name_key, names) if key in free)
         if role in DATE_ROLES:
-            return [place for place in places if not _is_like(sheet, place, CLOCK_ONLY)]
+            return [place for place in places if not is_like(sheet, place, _NO_DATES)]
         return list(places)
 
     if own := present(preset["columns"].get(role, [])):
         return own if role in ("asset", "time") else own[:1]
     found = present(role_names(kind, role) + vocabulary()["last_resort"][kind].get(role, []))
-    if role == "time" and kind == "work-orders":
-        return found
     if role == "time":  # Beside a column of dates, one called `time` may be a duration.
-        found.sort(key=lambda place: not _is_like(sheet, place, DATE_LIKE.pattern))
-    return found[:1]
-
-
-def _is_like(sheet: Sheet, place: int, pattern: str) -> bool:
-    """Whether most of the column's first filled cells match."""
-    texts = [text for text in trimmed(sheet.sample.columns[place][:50]).to_pylist() if text]
-    return 2 * sum(bool(re.match(pattern, text)) for text in texts) > len(texts)
+        found.sort(key=lambda place: is_like(sheet, place, r"\d{1,4}(?:[.,]\d+)?$"))
+    return found if (role, kind) == ("time", "work-orders") else found[:1]
 
 
 def _settle_form(
     sheet: Sheet, roles: dict[str, list[int]], given: dict[str, list[int]], taken: set[int]
 ) -> None:
-    """Readings are long if they have both a sensor and a value; otherwise such names are sensors."""
+    """Readings with both a sensor and a value are long; otherwise such columns are sensors."""
     for role, partner in (("sensor", "value"), ("value", "sensor")):
         if given.get(role) and partner not in roles:
             raise missing_column(sheet, partner)
-    is_long = "sensor" in roles and "value" in roles
-    if not is_long:
+    if "sensor" not in roles or "value" not in roles:
         for role in ("sensor", "value", "quality"):
             roles.pop(role, None)
-    # Beside a reading, `unit` is more likely to hold "bar" than an asset.
-    if is_long and "asset" not in given and "asset" in roles:
-        if (
-            name_key(sheet.header[roles["asset"][0]])
-            in vocabulary()["last_resort"]["readings"]["asset"]
-        ):
+    elif "asset" in roles and "asset" not in given:
+        # Beside a value, `unit` is more likely to hold "bar" than an asset.
+        name = name_key(sheet.header[roles["asset"][0]])
+        if name not in role_names("readings", "asset"):
             del roles["asset"]
     if "time" not in roles:
         places = (place for place in range(min(3, len(sheet.header))) if place not in taken)
-        if dated := [place for place in places if _is_like(sheet, place, DATE_LIKE.pattern)]:
+        if dated := [place for place in places if is_like(sheet, place, DATE_LIKE)]:
             roles["time"] = dated[:1]
-
-
-def _clocks(
-    sheet: Sheet,
-    roles: dict[str, list[int]],
-    given: dict[str, list[int]],
-    preset: dict[str, Any],
-    free: dict[str, int],
-) -> dict[int, int]:
-    if "clock" in given:
-        return dict(zip(roles["time"], given["clock"], strict=False))
-    pairs = {name_key(date): name_key(clock) for date, clock in preset.get("clocks", {}).items()}
-    clocks = {}
-    for place in roles.get("time", []) + roles.get("end", []):
-        key = name_key(sheet.header[place])
-        if pairs.get(key) in free:
-            clocks[place] = free[pairs[key]]
-        elif not _is_like(sheet, place, r".*\d:(?!00(?::00)?$)\d\d|\d{9}"):
-            names = [key.replace("date", "time"), key + "time"]
-            names += role_names("any", "clock") if place == roles["time"][0] else []
-            for name in filter(free.__contains__, names):
-                if (
-                    _is_like(sheet, free[name], CLOCK_ONLY)
-                    or (name != "hour" and _is_like(sheet, free[name], r"\d{6}$|0[.,]\d+$"))
-                    or (name == "hour" and _is_like(sheet, free[name], r"(?:[01]?\d|2[0-4])$"))
-                ):
-                    clocks.setdefault(place, free[name])
-    return clocks
-
-
-def _sensors(
-    sheet: Sheet, roles: dict[str, list[int]], others: list[int]
-) -> tuple[list[int], dict[int, int]]:
-    """The columns of wide readings that are sensors, and the times of those with their own."""
-    if "value" in roles:
-        return [], {}
-    asset_names = set(role_names("readings", "asset"))
-    time = roles["time"][0]
-    sensors, own_times, latest = [], {}, time
-    for place in range(len(sheet.header)):
-        name = re.sub(r" \(\d+\)$", "", sheet.header[place]).casefold()
-        is_time = place != time and _is_like(sheet, place, DATE_LIKE.pattern)
-        if place > time and name == sheet.header[time].casefold() and (name or is_time):
-            latest = place
-        elif place in others and not is_time and name_key(name) not in asset_names:
-            sensors.append(place)
-            if latest != time:
-                own_times[place] = latest
-    if not sensors:
-        raise RcmError(f"{sheet.path} has no column of readings beside its asset and time.")
-    return sensors, own_times

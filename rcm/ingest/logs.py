@@ -17,7 +17,7 @@ from rcm.ingest.cells import Chunk, Faults, as_text, labels, matches, trimmed
 from rcm.ingest.export import Export
 from rcm.ingest.stamps import DAY, NO_TIME
 from rcm.ingest.table import is_blank, typed
-from rcm.ingest.vocabulary import words
+from rcm.ingest.vocabulary import is_gap, words
 from rcm.ingest.zones import Series
 
 _HOURS_IN = {"s": 1 / 3600, "min": 1 / 60, "h": 1.0, "d": 24.0}
@@ -96,7 +96,7 @@ def _amounts(export: Export, faults: Faults, role: str, cells: pa.Array) -> NDAr
     amounts = export.conventions.numbers(cells)
     unread = np.isnan(amounts)
     names, codes = labels(cells.filter(unread))
-    unread[unread] = np.array([not is_blank(name) for name in names], bool)[codes]
+    unread[unread] = np.array([bool(name) and not is_gap(name) for name in names], bool)[codes]
     faults.add(unread, f"its {role}, {{}}, is not a number", cells)
     return amounts
 

@@ -8,6 +8,7 @@ KINDS = ("readings", "events", "failures", "maintenance", "work-orders", "assets
 
 MAX_BYTES = 100 * 10**9
 MAX_WORKBOOK_BYTES = 2 * 10**9  # unpacked; a workbook is held in memory whole
+MAX_CELLS = 100_000_000  # in a sheet of a workbook, the empty ones included
 MAX_COLUMNS = 20_000
 MAX_LINE_BYTES = 2 * 10**6
 MAX_LOG_ROWS = 20_000_000  # of any kind but readings, which alone are streamed

@@ -17,7 +17,6 @@ HOUR = 3600 * SECOND
 DAY = 24 * HOUR
 NO_TIME = np.iinfo(np.int64).min  # numpy's NaT
 NO_DATE = r"(?i)^[\s0./:#-]*$|^\s*(?:null|none|n/?a|nat|nan)\s*$"
-CLOCK_ONLY = r"(?i)^\s*\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?\s*$"
 
 _CLOCK = (
     r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,:](?P<part>\d+))?)?)?"

@@ -15,6 +15,7 @@ from rcm.errors import RcmError
 from rcm.ingest.options import MAX_BYTES, MAX_LINE_BYTES
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_PIECE = 1 << 17
 _DETECTION_BYTES = 1 << 22
 
 
@@ -48,13 +49,20 @@ def text_blocks(path: Path, encoding: str, size: int, skip: int = 0) -> Iterator
             for _ in range(skip):
                 text.readline()
             total = 0
-            while block := (text.read(size) + text.readline(MAX_LINE_BYTES + 1)).encode():
+            while block := b"".join(_pieces(text, size)):
                 _check(path, encoding, block, total := total + len(block))
                 yield block.removeprefix(codecs.BOM_UTF8)
         except UnicodeError:
             raise RcmError(
                 f"{path} is not all {encoding} text. Name its encoding, as in --encoding cp1252."
             ) from None
+
+
+def _pieces(text: IO[str], size: int) -> Iterator[bytes]:
+    # Pieces that fit the processor's cache are decoded several times faster than a whole block.
+    for done in range(0, size, _PIECE):
+        yield text.read(min(_PIECE, size - done)).encode()
+    yield text.readline(MAX_LINE_BYTES + 1).encode()
 
 
 def _check(path: Path, encoding: str, block: bytes, total: int) -> None:

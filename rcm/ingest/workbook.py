@@ -1,7 +1,9 @@
 """Reading a sheet of an XLSX, XLS or ODS workbook."""
 
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Collection, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import partial
@@ -11,11 +13,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from rcm.errors import RcmError
 from rcm.ingest.cells import Chunk, Sheet
 from rcm.ingest.header import TOP_ROWS, column_names, find_header, only_rows, recognised
-from rcm.ingest.options import MAX_WORKBOOK_BYTES, ReadOptions
+from rcm.ingest.options import MAX_CELLS, MAX_WORKBOOK_BYTES, ReadOptions
 from rcm.ingest.stream import open_bytes
 
 
@@ -24,7 +27,7 @@ def open_workbook(path: Path, options: ReadOptions, known: Collection[str]) -> S
         with CalamineWorkbook.from_filelike(_content(path)) as book:
             sheet = _choose(path, book, options.sheet, known)
             rows = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise RcmError(
             f"{path} is not a workbook that can be read ({error}). If it is a ZIP archive, unpack "
             "it; if it has a password or is damaged, save it again."
@@ -57,7 +60,9 @@ def _content(path: Path) -> io.BytesIO:
                 b"".join(file.read(1 << 20) for _ in range(MAX_WORKBOOK_BYTES >> 20))
             )
         if zipfile.is_zipfile(content):
-            size = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
+            archive = zipfile.ZipFile(content)
+            size = sum(member.file_size for member in archive.infolist())
+            _check_extent(path, archive)
     if size > MAX_WORKBOOK_BYTES:
         raise RcmError(
             f"{path} unpacks to over {MAX_WORKBOOK_BYTES // 10**9} GB, the limit for a workbook. "
@@ -65,6 +70,18 @@ def _content(path: Path) -> io.BytesIO:
         )
     content.seek(0)
     return content
+
+
+def _check_extent(path: Path, archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full grid, so one stray cell far away could take all the memory."""
+    for name in filter(lambda name: name.startswith("xl/worksheets/"), archive.namelist()):
+        with archive.open(name) as sheet:
+            corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,8})"', sheet.read(4096))
+        if corner and xl_cell_to_rowcol(f"{corner[1].decode()}1")[1] * int(corner[2]) > MAX_CELLS:
+            raise RcmError(
+                f"{path} has a sheet that reaches cell {(corner[1] + corner[2]).decode()}, and the "
+                f"limit is {MAX_CELLS:,} cells. Delete the rows and columns beyond the table."
+            )
 
 
 def _choose(

@@ -1,7 +1,8 @@
 """Carrying a file's readings into the store, a chunk at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import TypeVar
 
 import numpy as np
@@ -21,25 +22,32 @@ T = TypeVar("T")
 Gaps = tuple[int, list[str], np.ndarray, np.ndarray]
 
 
-def take_readings(export: Export, intake: Intake) -> Iterator[tuple[Faults, int]]:
+def take_readings(export: Export, intake: Intake) -> Generator[tuple[Faults, int]]:
     """For each chunk, its faults and how many of its rows brought something new."""
-    chunks = _ahead(export.sheet.chunks())
-    for panels, faults in _ahead(read_panels(export, chunk) for chunk in chunks):
-        gaps: list[Gaps] = []
-        blocks = [block for panel in panels for block in _blocks(export, intake, panel, gaps)]
-        new, overruled = intake.add_readings(blocks)
-        rows = len(faults.chunk)
-        faults.add(~_among(rows, [block.order for block in blocks]), NO_VALUE)
-        accepted = _among(rows, [block.order for block in new])
-        faults.add(
-            _among(rows, [overruled]) & ~accepted,
-            "a later line has another value for the same asset, sensor and time",
-        )
-        _count_gaps(intake, gaps, new)
-        yield faults, int(accepted.sum())
+    with (
+        closing(_ahead(export.sheet.chunks())) as chunks,
+        closing(_ahead(read_panels(export, chunk) for chunk in chunks)) as read,
+    ):
+        for panels, faults in read:
+            yield faults, _take_panels(export, intake, panels, faults)
 
 
-def _ahead(items: Iterator[T]) -> Iterator[T]:
+def _take_panels(export: Export, intake: Intake, panels: list[Panel], faults: Faults) -> int:
+    gaps: list[Gaps] = []
+    blocks = [block for panel in panels for block in _blocks(export, intake, panel, gaps)]
+    new, overruled = intake.add_readings(blocks)
+    rows = len(faults.chunk)
+    faults.add(~_among(rows, [block.order for block in blocks]), NO_VALUE)
+    accepted = _among(rows, [block.order for block in new])
+    faults.add(
+        _among(rows, overruled) & ~accepted,
+        "a later line has another value for the same asset, sensor and time",
+    )
+    _count_gaps(intake, gaps, new)
+    return int(accepted.sum())
+
+
+def _ahead(items: Iterator[T]) -> Generator[T]:
     """Make each item on a thread while the one before is being used."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, items, None)
@@ -80,6 +88,7 @@ def _values(export: Export, intake: Intake, sensor: int, column: Column) -> NDAr
     """The numbers or, for a state sensor, the places of its states. NaN is a gap or a blank."""
     if sensor not in intake.settled_sensors and (is_state := gives_states(column)) is not None:
         intake.settled_sensors.add(sensor)
+        intake.names.states.pop(sensor, None)
         if is_state:
             intake.names.states[sensor] = Spellings()
     states = intake.names.states.get(sensor)

@@ -1,7 +1,7 @@
 """Opening a workspace."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,13 +27,15 @@ class Plant:
 
         lock = FileLock(self.folder / ".rcm.lock", is_singleton=True)
         try:
-            with progress("Waiting for another rcm command to finish"):
-                lock.acquire(timeout=_LONGEST_WAIT)
+            lock.acquire(timeout=1)
         except Timeout:
+            with progress("Waiting for another rcm command to finish"), suppress(Timeout):
+                lock.acquire(timeout=_LONGEST_WAIT)
+        if not lock.is_locked:
             raise RcmError(
                 f"Another rcm command has been changing {self.folder} for "
                 f"{_LONGEST_WAIT // 60} minutes. Try again when it has finished."
-            ) from None
+            )
         try:
             yield
         finally:

@@ -10,7 +10,8 @@ from rcm.errors import RcmError
 from rcm.ingest.export import Export
 from rcm.ingest.options import ReadOptions
 from rcm.ingest.paths import expand
-from rcm.jobs.ingest import Tally, open_export, take
+from rcm.jobs.ingest import open_export
+from rcm.jobs.ingest_rows import Tally, take
 from rcm.jobs.plant import Plant
 from rcm.progress import progress
 
@@ -31,6 +32,10 @@ def preview(
             states = [intake.names.sensors.names[sensor] for sensor in intake.names.states]
             reasons = [f"line {row.line}: {row.reason}" for row in tally.rejections[:3]]
             found = {"state_sensors": states if kind == "readings" else [], "reasons": reasons}
+            found["gaps"] = [
+                f"{intake.names.sensors.names[sensor]}: {count:,} x {token}"
+                for (sensor, token), count in intake.gaps.most_common(5)
+            ]
             rows.append(_how(export) | tally.counts() | found | {"refused": refused})
     return pd.DataFrame(rows, dtype=object)
 

@@ -69,7 +69,10 @@ def _missing(found: Summary) -> Iterator[str]:
     if not counts["readings"] and not counts["events"]:
         yield "No readings or events: rules can rest only on work orders, age and attributes."
     if counts["readings"] and (unread := found.unread_failed_assets):
-        yield f"No readings for {counted(unread, 'asset')} with failures: are the names the same in both logs?"
+        assets = counted(unread, "asset")
+        yield f"No readings for {assets} with failures: are the names the same in both logs?"
+    if found.gaps:
+        yield f"{counted(found.gaps, 'reading')} had text in place of a value, and left a gap."
     if not counts["maintenance"] and not counts["work-orders"]:
         yield "No maintenance: a part is taken to be renewed only when it fails."
     if not counts["assets"]:

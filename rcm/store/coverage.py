@@ -50,9 +50,12 @@ def extend(extents: Extents, blocks: Iterable[Block]) -> None:
         for block in split(whole, {s: ~np.isnan(values) for s, values in whole.values.items()}):
             for start, end in pairwise(run_starts(block.assets).tolist()):
                 asset, extent = int(block.assets[start]), _measure(block.times[start:end])
+                old = new = None
                 for sensor in block.values:
-                    old = extents.get((asset, sensor))
-                    extents[asset, sensor] = combine(old, extent) if old else extent
+                    # Sensors that are read together share one extent, which is worked out once.
+                    if (found := extents.get((asset, sensor))) is not old:
+                        old, new = found, found and combine(found, extent)
+                    extents[asset, sensor] = new or extent
 
 
 def _measure(times: np.ndarray) -> Extent:

@@ -13,6 +13,7 @@ from sqlmodel import SQLModel
 from rcm.errors import RcmError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_ONE_WRITER = "SELECT pg_advisory_xact_lock(hashtext('rcm ' || current_schema()))"
 _TICK = timedelta(microseconds=1)
 
 
@@ -48,7 +49,9 @@ class Database:
             with self.engine.begin() as connection:
                 if self.is_file:
                     connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
-                elif not writing:
+                elif writing:
+                    connection.exec_driver_sql(_ONE_WRITER)
+                else:
                     connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
                 yield connection
         except DBAPIError as error:
@@ -65,10 +68,15 @@ def table_of(model: type[SQLModel]) -> Table:
     return SQLModel.metadata.tables[model.__name__.lower()]
 
 
-def fetch(connection: Connection, query: Executable) -> list[tuple[Any, ...]]:
+def fetch_batches(connection: Connection, query: Executable) -> Iterator[list[tuple[Any, ...]]]:
     """The driver's own tuples, which for a million rows are twice as quick as SQLAlchemy's."""
     with connection.execute(query) as result:
-        return list(result.cursor.fetchall())
+        while rows := result.cursor.fetchmany(50_000):
+            yield list(rows)
+
+
+def fetch(connection: Connection, query: Executable) -> list[tuple[Any, ...]]:
+    return [row for rows in fetch_batches(connection, query) for row in rows]
 
 
 def insert_rows(

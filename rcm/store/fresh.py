@@ -36,10 +36,9 @@ def last_of_each_moment(block: Block) -> tuple[Block, NDArray[np.int32]]:
     return result, block.order[differs]
 
 
-def sift(incoming: Sequence[Block], stored: Sequence[Block]) -> Sifted:
-    """Compare sorted blocks with the winning stored values."""
+def sift(incoming: Sequence[Block], stored: Sequence[Block], sifted: Sifted) -> None:
+    """Compare sorted blocks with the winning stored values, and add the findings to `sifted`."""
     home = {sensor: place for place, block in enumerate(stored) for sensor in block.values}
-    sifted = Sifted()
     for block in incoming:
         by_home = defaultdict(list)
         for sensor in block.values:
@@ -50,7 +49,6 @@ def sift(incoming: Sequence[Block], stored: Sequence[Block]) -> Sifted:
                 sifted.to_count.append(block.only(sensors))
             else:
                 _compare(block.only(sensors), stored[place], sifted)
-    return sifted
 
 
 def _compare(block: Block, stored: Block, sifted: Sifted) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from sqlalchemy import func, select
 
 from rcm.store import versions
-from rcm.store.blocks import Block, merge, regroup
+from rcm.store.blocks import Block, merge, regroup, run_starts
 from rcm.store.coverage import Extents, extend, numeric_or_state, save_coverage
 from rcm.store.database import Database, insert_rows, now, table_of
 from rcm.store.files import NewFiles, live_files
-from rcm.store.fresh import last_of_each_moment, sift
+from rcm.store.fresh import Sifted, last_of_each_moment, sift
 from rcm.store.names import load_names, save_names
 from rcm.store.parquet import Wanted
-from rcm.store.source import gather
+from rcm.store.source import gather, in_batches
 from rcm.store.tables import Gap, Ingest, RejectedRow, Repeat
 
 
@@ -47,27 +47,37 @@ class Intake:
             ids[code] = self.names.assets.add(names[code])
         return ids.take(codes)
 
-    def add_readings(self, blocks: Sequence[Block]) -> tuple[list[Block], NDArray[np.int32]]:
+    def add_readings(self, blocks: Sequence[Block]) -> tuple[list[Block], list[np.ndarray]]:
         """Store what is new in blocks whose `order` is their row, each sensor in one block.
 
         Gives the new readings, and the rows for which a later row had another value.
         """
         unique = [last_of_each_moment(block) for block in merge(blocks, winners=False)]
         incoming = [block for block, _ in unique]
-        if not incoming:
-            return [], np.empty(0, np.int32)
-        wanted = Wanted(
-            np.flatnonzero(np.bincount(np.concatenate([b.assets for b in incoming]))),
-            frozenset(sensor for block in incoming for sensor in block.values),
-            min(int(block.times.min()) for block in incoming),
-            max(int(block.times.max()) for block in incoming),
-        )
-        stored = gather(self._folder, self._stored + self._files.entries, wanted)
-        sifted = sift(incoming, merge(stored, winners=True))
-        self._files.write(regroup(block.with_order(self.number) for block in sifted.to_store))
+        sifted = Sifted()
+        for batch, wanted in self._batches(incoming):
+            stored = gather(self._folder, self._stored + self._files.entries, wanted)
+            sift(batch, merge(stored, winners=True), sifted)
+        new = merge([block.with_order(self.number) for block in sifted.to_store], winners=False)
+        self._files.write(new)
         extend(self._extents, regroup(block.with_order(0) for block in sifted.to_count))
         self._repeats += sifted.repeats
-        return sifted.to_store, np.concatenate([rows for _, rows in unique])
+        return sifted.to_store, [rows for _, rows in unique]
+
+    def _batches(self, blocks: list[Block]) -> Iterator[tuple[list[Block], Wanted]]:
+        """A few rows may span the whole store, which is then compared a few assets at a time."""
+        if not blocks:
+            return
+        wanted = Wanted(
+            np.unique(np.concatenate([b.assets[run_starts(b.assets)[:-1]] for b in blocks])),
+            frozenset(sensor for block in blocks for sensor in block.values),
+            min(int(block.times.min()) for block in blocks),
+            max(int(block.times.max()) for block in blocks),
+        )
+        for part in in_batches(self._stored + self._files.entries, wanted):
+            ends = part.assets[0], part.assets[-1] + 1
+            batch = (block.take(slice(*block.assets.searchsorted(ends))) for block in blocks)
+            yield list(filter(len, batch)), part
 
     def add_records(self, records: pd.DataFrame) -> int:
         """Take a file's log records, with asset ids, and count those that are new or changed."""

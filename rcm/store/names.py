@@ -52,9 +52,8 @@ def load_names(connection: Connection) -> Names:
 
 def save_names(connection: Connection, names: Names) -> None:
     insert_rows(connection, Asset, ["id", "name"], names.assets.new())
-    changed = {number for number, _ in names.sensors.new()}
-    changed |= {number for number, states in names.states.items() if states.new()}
-    rows = [(n, names.sensors.names[n], json.dumps(states_of(names, n))) for n in sorted(changed)]
+    sensors = names.sensors.names.items()
+    rows = [(number, name, json.dumps(states_of(names, number))) for number, name in sensors]
     insert_rows(connection, Sensor, ["id", "name", "states"], rows, replace=True)
 
 

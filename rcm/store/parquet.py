@@ -44,6 +44,10 @@ class Wanted:
     since: int = -(2**62)
     until: int = 2**62
 
+    def needs(self, file: FileEntry) -> bool:
+        near = self.meets(file.low_asset, file.high_asset, file.first, file.last)
+        return near and not self.sensors.isdisjoint(file.sensors)
+
     def meets(self, low_asset: int, high_asset: int, first: int, last: int) -> bool:
         if first > self.until or last < self.since:
             return False
@@ -132,8 +136,6 @@ def _write(path: Path, blocks: Sequence[Block], tables: Iterator[pa.Table]) -> F
 def read_blocks(folder: Path, entry: FileEntry, wanted: Wanted) -> list[Block]:
     """The wanted readings of one file, from only the row groups and columns that hold them."""
     sensors = sorted(entry.sensors & wanted.sensors)
-    if not sensors or not wanted.meets(entry.low_asset, entry.high_asset, entry.first, entry.last):
-        return []
     try:
         with pq.ParquetFile(
             folder / entry.name, pre_buffer=False, page_checksum_verification=True

@@ -13,12 +13,22 @@ from rcm.store.names import Names, states_of
 from rcm.store.parquet import FileEntry, Wanted, read_blocks
 from rcm.threads import map_threads
 
+_BATCH_VALUES = 2**25
+
 
 def gather(folder: Path, files: Sequence[FileEntry], wanted: Wanted) -> list[Block]:
     """Every stored version of the wanted readings, in the order of the files."""
-    near = [f for f in files if wanted.meets(f.low_asset, f.high_asset, f.first, f.last)]
-    found = map_threads(lambda entry: read_blocks(folder, entry, wanted), near)
+    found = map_threads(
+        lambda entry: read_blocks(folder, entry, wanted), list(filter(wanted.needs, files))
+    )
     return [block for blocks in found for block in blocks]
+
+
+def in_batches(files: Sequence[FileEntry], wanted: Wanted) -> list[Wanted]:
+    """Parts of the wanted assets, each with few enough readings to be held in memory."""
+    count = 1 + sum(file.count for file in files if wanted.needs(file)) // _BATCH_VALUES
+    parts = np.array_split(wanted.assets, min(count, len(wanted.assets)))
+    return [replace(wanted, assets=assets) for assets in parts]
 
 
 @dataclass(frozen=True)

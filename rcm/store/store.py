@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import func, select
 
 from rcm.errors import RcmError
-from rcm.store.database import Database, table_of
+from rcm.store.database import Database, fetch, table_of
 from rcm.store.keeping import Cases, Keeper, Models, Notes, Notices, Runs, Verdicts
 from rcm.store.names import load_names
 from rcm.store.tables import Gap, Ingest, RejectedRow, Sensor
@@ -81,11 +81,19 @@ class Store(Keeper):
             ["count", "sensor", "token"], ascending=[False, True, True], ignore_index=True
         )
 
-    def ingests_like(self, most: int = 100, **values: Any) -> list[Any]:
-        """The newest ledger rows that have these values and are not undone."""
-        query = select(_LEDGER).filter_by(undone=False, **values)
+    def ingests_like(self, **values: Any) -> list[Any]:
+        """The ledger rows that have these values and are not undone, newest first."""
+        query = select(_LEDGER).filter_by(undone=False, **values).order_by(_LEDGER.c.number.desc())
         with self.database.transaction() as connection:
-            return list(connection.execute(query.order_by(_LEDGER.c.number.desc()).limit(most)))
+            return list(connection.execute(query))
+
+    def last_settled(self, kind: str) -> dict[str, str]:
+        """For each source of a kind of log, how its last file was read."""
+        last = select(func.max(_LEDGER.c.number)).filter_by(undone=False, kind=kind)
+        query = select(_LEDGER.c.source, _LEDGER.c.settled).order_by(_LEDGER.c.number.desc())
+        query = query.where(_LEDGER.c.number.in_(last.group_by(_LEDGER.c.source).correlate(None)))
+        with self.database.transaction() as connection:
+            return dict(fetch(connection, query))
 
     @contextmanager
     def intake(self, kind: str) -> Iterator["Intake"]:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, case, exists, func, select
+from sqlalchemy import CompoundSelect, Connection, case, exists, func, select, union
 
 from rcm.store.database import Database, moment, table_of, ticks
-from rcm.store.tables import LOG_TABLES, Asset, Coverage, Ingest, Model, Sensor
+from rcm.store.tables import LOG_TABLES, Coverage, Gap, Ingest, Model, Sensor
 
-_COVERAGE, _ASSETS = table_of(Coverage), table_of(Asset)
+_COVERAGE = table_of(Coverage)
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Summary:
     feeds: list[Feed]
     unread_failed_assets: int  # assets that have failed and have no readings
     rejected: int
+    gaps: int
     models: int  # in force
 
 
@@ -54,6 +55,7 @@ def summarise(database: Database, now: datetime, least_wait: timedelta, rhythms:
             feeds=feeds,
             unread_failed_assets=_count_unread(connection),
             rejected=_count_rejected(connection),
+            gaps=int(connection.scalar(select(func.sum(table_of(Gap).c.count))) or 0),
             models=connection.scalar(select(func.count()).where(table_of(Model).c.in_force)) or 0,
         )
 
@@ -69,8 +71,14 @@ def _feeds(connection: Connection, now: datetime, wait: timedelta, rhythms: int)
     return [Feed(*row[:3], moment(row[3])) for row in sorted(connection.execute(query))]
 
 
+def assets_in_use() -> CompoundSelect:
+    """A query for the id of each asset that has a reading or a record."""
+    tables = [_COVERAGE, *map(table_of, LOG_TABLES.values())]
+    return union(*(select(table.c.asset).distinct() for table in tables))
+
+
 def _count_assets(connection: Connection) -> int:
-    return connection.scalar(select(func.count()).select_from(_ASSETS)) or 0
+    return connection.scalar(select(func.count()).select_from(assets_in_use().subquery())) or 0
 
 
 def _count_unread(connection: Connection) -> int:

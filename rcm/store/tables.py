@@ -1,10 +1,15 @@
 """The SQL tables. Every time is in ticks: whole microseconds since 1970, UTC."""
 
-from sqlalchemy import BigInteger, Double, Index, text
+from sqlalchemy import BigInteger, Double
 from sqlmodel import Field, SQLModel
 
 
-class Ingest(SQLModel, table=True):
+class Row(SQLModel):
+    # Rows are read and written in bulk, so validators need not be built at every start.
+    model_config = {"defer_build": True}
+
+
+class Ingest(Row, table=True):
     """The ledger: a row for each file taken in."""
 
     number: int = Field(primary_key=True)
@@ -22,7 +27,7 @@ class Ingest(SQLModel, table=True):
     undone: bool = False
 
 
-class RejectedRow(SQLModel, table=True):
+class RejectedRow(Row, table=True):
     id: int | None = Field(default=None, primary_key=True)
     ingest: int = Field(index=True)
     line: int = Field(sa_type=BigInteger)
@@ -30,20 +35,20 @@ class RejectedRow(SQLModel, table=True):
     text: str
 
 
-class Asset(SQLModel, table=True):
+class Asset(Row, table=True):
     """An asset named in any log, spelt as it was first seen."""
 
     id: int = Field(primary_key=True)
     name: str
 
 
-class Sensor(SQLModel, table=True):
+class Sensor(Row, table=True):
     id: int = Field(primary_key=True)
     name: str
     states: str  # JSON: the names that a state sensor's values index; empty for numbers
 
 
-class Coverage(SQLModel, table=True):
+class Coverage(Row, table=True):
     asset: int = Field(primary_key=True)
     sensor: int = Field(primary_key=True)
     first: int = Field(sa_type=BigInteger)
@@ -53,7 +58,7 @@ class Coverage(SQLModel, table=True):
     votes: int = Field(sa_type=BigInteger)  # by how many intervals that rhythm leads any other
 
 
-class Gap(SQLModel, table=True):
+class Gap(Row, table=True):
     """How often a text stood in place of a sensor's value."""
 
     ingest: int = Field(primary_key=True)
@@ -62,7 +67,7 @@ class Gap(SQLModel, table=True):
     count: int = Field(sa_type=BigInteger)
 
 
-class ReadingFile(SQLModel, table=True):
+class ReadingFile(Row, table=True):
     """A Parquet file under readings/. It counts only once this row is committed."""
 
     id: int | None = Field(default=None, primary_key=True)
@@ -78,7 +83,7 @@ class ReadingFile(SQLModel, table=True):
     retired: int | None = Field(default=None, sa_type=BigInteger)  # when others replaced it
 
 
-class Repeat(SQLModel, table=True):
+class Repeat(Row, table=True):
     """What an ingest held that was stored already, and must outlive the undoing of the first."""
 
     id: int | None = Field(default=None, primary_key=True)
@@ -88,7 +93,7 @@ class Repeat(SQLModel, table=True):
     ranges: str
 
 
-class LogRow(SQLModel):
+class LogRow(Row):
     """One version of a record. Of those that share a key, the highest ingest's is current."""
 
     id: int | None = Field(default=None, primary_key=True)
@@ -136,17 +141,7 @@ class WorkOrder(DatedRow, table=True):
     columns: str  # JSON: the row as it came
 
 
-class Model(SQLModel, table=True):
-    __table_args__ = (
-        Index(
-            "one_model_in_force",
-            "mode",
-            unique=True,
-            sqlite_where=text("in_force"),
-            postgresql_where=text("in_force"),
-        ),
-    )
-
+class Model(Row, table=True):
     number: int | None = Field(default=None, primary_key=True)
     mode: str
     created: int = Field(sa_type=BigInteger)
@@ -154,7 +149,7 @@ class Model(SQLModel, table=True):
     body: str
 
 
-class Case(SQLModel, table=True):
+class Case(Row, table=True):
     key: str = Field(primary_key=True)
     asset: str
     mode: str
@@ -165,7 +160,7 @@ class Case(SQLModel, table=True):
     body: str
 
 
-class Verdict(SQLModel, table=True):
+class Verdict(Row, table=True):
     number: int | None = Field(default=None, primary_key=True)
     case_key: str
     verdict: str
@@ -173,7 +168,7 @@ class Verdict(SQLModel, table=True):
     time: int = Field(sa_type=BigInteger)
 
 
-class Run(SQLModel, table=True):
+class Run(Row, table=True):
     number: int | None = Field(default=None, primary_key=True)
     started: int = Field(sa_type=BigInteger)
     finished: int = Field(sa_type=BigInteger)
@@ -181,12 +176,12 @@ class Run(SQLModel, table=True):
     body: str
 
 
-class Notice(SQLModel, table=True):
+class Notice(Row, table=True):
     key: str = Field(primary_key=True)
     time: int = Field(sa_type=BigInteger)
 
 
-class Note(SQLModel, table=True):
+class Note(Row, table=True):
     key: str = Field(primary_key=True)
     text: str
 

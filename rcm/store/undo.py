@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,13 +15,13 @@ from rcm.store.coverage import Extents, extend, save_coverage
 from rcm.store.database import insert_rows, table_of
 from rcm.store.files import NewFiles, live_files
 from rcm.store.frames import read_frame
-from rcm.store.parquet import FileEntry, Wanted
-from rcm.store.source import gather
+from rcm.store.parquet import Wanted
+from rcm.store.source import gather, in_batches
 from rcm.store.store import Store
+from rcm.store.summary import assets_in_use
 from rcm.store.tables import LOG_TABLES, Asset, Coverage, Gap, Ingest, RejectedRow, Repeat, Sensor
 
 _LEDGER, _REPEATS, _COVERAGE = table_of(Ingest), table_of(Repeat), table_of(Coverage)
-_BATCH_VALUES = 2**24
 
 Repeats = list[tuple[int, Any]]  # a later ingest, and the ranges that it held too
 
@@ -119,16 +118,11 @@ def _within(block: Block, runs: np.ndarray) -> np.ndarray:
 def _recount(connection: Connection, new: NewFiles, scope: Wanted) -> None:
     files = live_files(connection)
     extents: Extents = {}
-    for assets in _batches(scope.assets, files):
-        extend(extents, merge(gather(new.folder, files, Wanted(assets, scope.sensors)), True))
+    for part in in_batches(files, scope):
+        extend(extents, merge(gather(new.folder, files, part), winners=True))
     near = _COVERAGE.c.asset.between(int(scope.assets[0]), int(scope.assets[-1]))
     connection.execute(_COVERAGE.delete().where(near, _COVERAGE.c.sensor.in_(scope.sensors)))
     save_coverage(connection, extents)
-
-
-def _batches(assets: np.ndarray, files: Sequence[FileEntry]) -> Iterator[np.ndarray]:
-    count = 1 + sum(file.count for file in files) // _BATCH_VALUES
-    return iter(np.array_split(assets, min(count, len(assets))))
 
 
 def _forget_unused_names(connection: Connection) -> None:
@@ -137,10 +131,9 @@ def _forget_unused_names(connection: Connection) -> None:
     sensors, assets = table_of(Sensor), table_of(Asset)
     used = frozenset().union(*(file.sensors for file in files))
     connection.execute(sensors.delete().where(sensors.c.id.not_in(used)))
-    tables = [_COVERAGE, *map(table_of, LOG_TABLES.values())]
-    unused = set(connection.scalars(select(assets.c.id)))
-    for table in tables:
-        unused -= set(connection.scalars(select(table.c.asset).distinct()))
+    unused = connection.scalars(
+        select(assets.c.id).where(assets.c.id.not_in(assets_in_use()))
+    ).all()
     # An asset that has given nothing but gaps has no coverage, and yet is in a file.
     spans = {(file.low_asset, file.high_asset) for file in files}
     gone = [{"gone": n} for n in unused if not any(low <= n <= high for low, high in spans)]

@@ -176,7 +176,8 @@ def thousand_daily_ingests(folder):
         seconds.append(time.perf_counter() - start)
     first, last = np.mean(seconds[:100]), np.mean(seconds[-100:])
     files = len(list(plant.store.folder.glob("*.parquet")))
-    yield f"{first:.3f} s each at first, {last:.3f} s at last, {max(seconds):.2f} s at worst; {files} files"
+    yield f"each {first:.3f} s at first, {last:.3f} s at last, {max(seconds):.2f} s at worst"
+    yield f"{files} files"
     yield read_back(folder)
     yield f"rcm status {status_cost(folder)}"
 

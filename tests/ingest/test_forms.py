@@ -63,6 +63,8 @@ FORMS = {
     + LINES[2].replace("Pump B", " pump  b"),
     "title and footer": f"Pump log, north\nDate:,2024-04-01\n\n{CLEAN}\nTotal,,1231.75,\n3 rows\n",
     "padded title": f"Pump log,,,\n,,,\n{CLEAN},,,\n",
+    "units": HEADER + ",UTC,m3/h,[°C]\n" + "".join(LINES),
+    "remarks": FRAME.assign(Remarks="checked").to_csv(index=False),
     "empty rows": CLEAN.replace("\n", "\n\n"),
     "repeated header": HEADER.join(["", *LINES]),
     "trailing separators": HEADER + "".join(line.replace("\n", ",\n") for line in LINES),
@@ -116,12 +118,15 @@ def test_a_workbook_with_two_tables_needs_its_sheet_named(plant):
         put(plant, "readings", content)
     assert put(plant, "readings", content, sheet="north") == (3, 3, 0, 0)
     assert put(plant, "readings", content, sheet="South") == (1, 1, 0, 0)
+    next_month = workbook(North=CELLS, South=[CELLS[0], ["P9", datetime(2024, 2, 1, 6), 1, 2]])
+    assert put(plant, "readings", next_month) == (1, 1, 0, 0)
 
 
 def test_rejected_rows_keep_their_lines_past_quoted_newlines(plant, small_blocks):
     text = (
         "asset,time,text\n"
-        'P1,2024-01-01,"a text that runs on for longer than one block of the file,\n\nand ""ends"""\n'
+        'P1,2024-01-01,"a text that runs on for longer than one block of the file,\n'
+        '\nand ""ends"""\n'
         "P1,soon,bad time\n"
         'P1,2024-01-02,"never closed\n'
         'P1,2024-01-03,12" pipe\n'
@@ -138,6 +143,18 @@ def test_rejected_rows_keep_their_lines_past_quoted_newlines(plant, small_blocks
     assert plant.store.logs().work_orders["columns"][0]["text"].endswith('file,\n\nand "ends"')
 
 
+def test_ditto_marks_swallow_no_rows(plant):
+    texts = ["seal", '"', "belt", '"', "fan"]
+    lines = [f"P1,2024-01-0{day},{text}" for day, text in enumerate(texts, 1)]
+    assert put(plant, "work-orders", "\n".join(["asset,time,text", *lines])) == (5, 3, 0, 2)
+
+
+def test_codes_that_were_saved_as_numbers_do_not_split_an_asset(plant):
+    for kind, asset in (("failures", "12"), ("maintenance", "12.0")):
+        put(plant, kind, f"asset,time,mode\n{asset},2024-01-01,seal\n")
+    assert list(plant.store.logs().maintenance["asset"]) == ["12"]
+
+
 def test_a_row_cut_short_by_the_end_of_the_file_is_not_taken(plant):
     assert put(plant, "readings", CLEAN + "007,2024-03-26 00:00:00,12") == (4, 3, 0, 1)
 
@@ -151,6 +168,8 @@ def test_a_row_cut_short_by_the_end_of_the_file_is_not_taken(plant):
         (FORMS["XLSX"][:900], "not a workbook"),
         (FORMS["Parquet"][:-20], "as Parquet"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "--encoding"),
+        ('asset,time,"flow\n' + "".join(LINES), "line 1: a quote is opened"),
+        (CLEAN.replace("flow", ""), "column 3 has numbers and no name"),
         ("<html><table>", "save it as XLSX"),
         ('[{"asset": 1}]', "JSON Lines"),
         (HEADER + "x" * 2_100_000, "over 2 MB"),
@@ -175,9 +194,10 @@ def test_a_file_that_cannot_be_read_is_refused_whole(plant, content, message):
         ("rcm.ingest.formats.MAX_BYTES", "readings", CLEAN),
         ("rcm.ingest.stream.MAX_BYTES", "readings", FORMS["gzip"]),
         ("rcm.ingest.workbook.MAX_WORKBOOK_BYTES", "readings", FORMS["XLSX"]),
-        ("rcm.jobs.ingest.MAX_LOG_ROWS", "work-orders", CLEAN),
+        ("rcm.ingest.workbook.MAX_CELLS", "readings", FORMS["XLSX"]),
+        ("rcm.jobs.ingest_rows.MAX_LOG_ROWS", "work-orders", CLEAN),
     ],
-    ids=["file", "unpacked", "workbook", "rows"],
+    ids=["file", "unpacked", "workbook", "cells", "rows"],
 )
 def test_limits_on_size(plant, monkeypatch, limit, kind, content):
     monkeypatch.setattr(limit, 2)

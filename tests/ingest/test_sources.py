@@ -30,7 +30,8 @@ def test_sap_notifications(plant):
 
 def test_sap_orders_take_actual_dates_before_plans(plant):
     text = (
-        "Order\tOrder Type\tEquipment\tBas. start date\tActual start\tTotal act.costs\tTotalPlnndCosts\n"
+        "Order\tOrder Type\tEquipment\tBas. start date\tActual start\t"
+        "Total act.costs\tTotalPlnndCosts\n"
         "1\tPM01\tP1\t13.04.2024\t20.04.2024\t1.234,56\t9\n2\tPM02\tP1\t25.04.2024\t\t12,50-\t9\n"
     )
     put(plant, "work-orders", text)
@@ -78,7 +79,8 @@ def test_rows_of_one_order_are_versions_unless_they_are_about_different_things(p
 
 def test_pi_tags_with_system_states_are_counted_gaps(plant):
     text = (
-        "Tag,Timestamp,Value\nP1.Flow.PV,05-Mar-24 14:00:00,3\nP1.Flow.PV,05-Mar-24 15:00:00,Shutdown\n"
+        "Tag,Timestamp,Value\n"
+        "P1.Flow.PV,05-Mar-24 14:00:00,3\nP1.Flow.PV,05-Mar-24 15:00:00,Shutdown\n"
         "P2.FLOW.PV,05-Mar-24 14:00:00,[-11059] No Good Data\nsinusoid,05-Mar-24 14:00:00,1\n"
     )
     with pytest.raises(RcmError, match="--tag-pattern or --tag-map"):

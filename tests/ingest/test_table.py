@@ -43,3 +43,11 @@ def test_a_table_is_not_read_in_part(tmp_path, text, message):
     (tmp_path / "table").write_text(text, encoding="utf-8")
     with pytest.raises(RcmError, match=message):
         read_table(tmp_path / "table")
+
+
+def test_a_stray_word_among_measurements_is_a_gap(tmp_path):
+    lines = [f"{n}.5,{n % 2}" for n in range(40)]
+    (tmp_path / "table").write_text("\n".join(["heat,grade", *lines, "oops,top"]), encoding="utf-8")
+    table = read_table(tmp_path / "table")
+    assert (table["heat"].count(), table["heat"].max()) == (40, 39.5)
+    assert set(table["grade"]) == {"0", "1", "top"}

@@ -31,9 +31,8 @@ def test_models_added_together_are_stored_together_or_not_at_all(plant):
 
 def test_a_case_is_replaced_by_key(plant):
     opened, closed = datetime(2024, 1, 1), datetime(2024, 1, 3, 6)
-    case = dict(
-        key="a", asset="P1", mode="seal", rule="r", model=1, opened=opened, closed=None, body="{}"
-    )
+    case = {"key": "a", "asset": "P1", "mode": "seal", "rule": "r", "model": 1, "body": "{}"}
+    case |= {"opened": opened, "closed": None}
     plant.store.cases.put([case, case | {"key": "b", "model": None}])
     plant.store.cases.put([case | {"closed": closed}])
     plant.store.cases.put(plant.store.cases.all())

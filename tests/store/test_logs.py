@@ -5,12 +5,16 @@ from rcm.jobs.status import status
 from tests.store.plants import everything, put, rows
 
 FILES = {
-    "assets": "asset,type,in_service,out_of_service\nP1,pump,2020-01-01,2024-03-01\nP2,fan,2024-02-20,\n",
-    "events": "asset,time,code,end\nP1,2024-01-31 23:00,E1,2024-02-01 01:00\nP1,2024-02-02 00:00,E1,\n",
-    "failures": "asset,time,mode,renews,downtime\nP1,2024-01-05,seal,no,2.5\nP1,2024-02-05,seal,,\n",
+    "assets": "asset,type,in_service,out_of_service\n"
+    "P1,pump,2020-01-01,2024-03-01\nP2,fan,2024-02-20,\n",
+    "events": "asset,time,code,end\n"
+    "P1,2024-01-31 23:00,E1,2024-02-01 01:00\nP1,2024-02-02 00:00,E1,\n",
+    "failures": "asset,time,mode,renews,downtime\n"
+    "P1,2024-01-05,seal,no,2.5\nP1,2024-02-05,seal,,\n",
     "maintenance": "asset,time,mode,position\nP1,2024-02-01,seal,left\nP1,2024-02-06,seal,\n",
     "work-orders": "asset,time,id,cost\nP1,2024-01-07,7,10\nP1,2024-02-07,8,\n",
-    "readings": "asset,time,flow,heat\nP1,2024-01-30,1,\nP1,2024-01-31,2,\nP1,2024-02-01,2,\nP1,2024-02-02,3,9\n",
+    "readings": "asset,time,flow,heat\n"
+    "P1,2024-01-30,1,\nP1,2024-01-31,2,\nP1,2024-02-01,2,\nP1,2024-02-02,3,9\n",
 }
 
 

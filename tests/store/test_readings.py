@@ -51,7 +51,8 @@ def test_a_batch_comes_in_the_order_asked_for_with_shared_times(plant):
     assert source.read([], ["up"])["up"].starts.tolist() == [0]
 
 
-def test_overlapping_exports_in_any_order_store_each_value_once(tmp_path):
+def test_overlapping_exports_in_any_order_store_each_value_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("rcm.store.source._BATCH_VALUES", 100)
     exports = [hourly(range(0, 20)), hourly(range(10, 30)), hourly(range(15, 40))]
     whole = new_plant(tmp_path / "whole")
     put(whole, "readings", hourly(range(40)))
