@@ -105,7 +105,7 @@ def worksheet(
 
 
 def _say_changes(read: Any, written: bool) -> None:
-    for remark in read.remarks:
+    for remark in read.remarks[:_MOST_CHANGES_SHOWN]:
         say(remark)
     replaced = [change for change in read.changes if change.old is not None]
     for change in replaced[:_MOST_CHANGES_SHOWN]:

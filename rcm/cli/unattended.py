@@ -49,7 +49,7 @@ def run(context: typer.Context, form: FormatOption = Format.table) -> None:
     for problem in result.problems[:_MOST_SHOWN]:
         say(problem)
     if (more := len(result.problems) - _MOST_SHOWN) > 0:
-        say(f"And {more:,} more: see `rcm runs --format json`.")
+        say(f"And {more:,} more; --format json lists them all.")
     raise typer.Exit(result.status)
 
 
@@ -65,9 +65,9 @@ def _run_in_words(result: Any) -> list[str]:
             lines.append(f"{file.file}: {file.reason}")
     lines += [f"{mode}: {outcome}" for mode, outcome in result.retrained.items()]
     lines += [f"Rule {rule} has decayed. {why}" for rule, why in result.decayed.items()]
-    if result.rules:
+    if result.rules and result.open_cases is not None:
         lines.append(f"{counted(result.open_cases, 'open case')}, {len(result.new_cases)} new.")
-    else:
+    elif result.rules == 0:
         lines.append("No rule is in force, so no case can open. `rcm mine` looks for rules.")
     if result.notified:
         lines.append(f"Sent {counted(result.notified, 'notification')}.")

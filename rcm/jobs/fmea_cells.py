@@ -143,6 +143,7 @@ def _find_columns(sheet: Sheet, options: ReadOptions) -> tuple[dict[str, int], l
     return {key: places[0] for key, places in found.items() if places}, items
 
 
+@cache
 def _spellings(column: Column) -> dict[str, str]:
     choices = ("yes", "no") if column.kind == "flag" else column.choices
     words = _vocabulary()["words"]

@@ -45,6 +45,13 @@ def take_inbox(plant: Plant) -> list[InboxFile]:
     return results
 
 
+def explained(error: Exception) -> str:
+    """An error as a sentence for the log of a run that carries on."""
+    if isinstance(error, OSError):
+        return f"{error}. Check the path, its rights and free space."
+    return str(error) if isinstance(error, RcmError) else repr(error)
+
+
 def _take(plant: Plant, arrival: Arrival) -> InboxFile:
     try:
         if arrival.kind not in KINDS:
@@ -59,7 +66,7 @@ def _take(plant: Plant, arrival: Arrival) -> InboxFile:
             return InboxFile(arrival.name, "waiting", _COPYING)
         # A full disk or a database that is down is no fault of the file's: it stays, to be retried.
         if not isinstance(error, RcmError) or isinstance(error.__context__, DBAPIError):
-            return InboxFile(arrival.name, "failed", str(error) or type(error).__name__)
+            return InboxFile(arrival.name, "failed", explained(error))
         return _set_aside(plant, arrival, str(error))
     counts = {name: int(row[name]) for name in ("rows", "accepted", "duplicates", "rejected")}
     reason = f"See why rows were rejected: rcm rejected {row['number']}" * bool(row["rejected"])

@@ -4,16 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from rcm.history.results import History
-from rcm.jobs.live import study_in_force
 from rcm.jobs.mine import learn_models
 from rcm.jobs.models import models_in_force, read_model, write_model
 from rcm.jobs.plant import Plant
-from rcm.jobs.workers import workers
-from rcm.prediction.assessment import watch_of
-from rcm.prediction.replay import replay
+from rcm.jobs.trials import try_rules
 from rcm.prediction.results import Finding, Model
-from rcm.prediction.scoring import score
-from rcm.records import EPOCH, tick_of
+from rcm.records import EPOCH
 
 
 def retrain(plant: Plant, history: History) -> dict[str, str]:
@@ -54,10 +50,9 @@ def _judge(plant: Plant, history: History, holder: Model | None, new: Finding) -
 
 def _unseen_f1(plant: Plant, history: History, model: Model) -> float:
     """Over its backtest and its live time together, so that a decayed model can be unseated."""
-    study, since = study_in_force(plant, history, model), tick_of(model.finding.until)
-    with workers(plant.settings.mining.scheduler) as mapper:
-        (spans,) = replay(study, [watch_of(model, since)], mapper)
-    records = list(filter(None, (model.finding.backtest, score(study, spans, since)[0])))
+    finding = model.finding
+    (trial,) = try_rules(plant, history, model, [finding.rules], finding.until)
+    records = list(filter(None, (finding.backtest, trial.record(finding.until))))
     totals: dict[str, Any] = {
         name: sum(getattr(record, name) for record in records)
         for name in ("failures", "caught", "false_alerts")

@@ -5,6 +5,11 @@ import shutil
 from pathlib import Path
 
 
+def drafts_in(folder: Path) -> list[Path]:
+    """Files being saved just now, or left by a process that was killed while it saved one."""
+    return list(folder.glob(".*.[0-9]*.tmp"))
+
+
 def save(path: Path, content: bytes) -> Path:
     """A reader, a crash or a full disk meets the old file or the new, never part of one."""
     path = path.resolve()

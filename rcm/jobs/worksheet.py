@@ -16,7 +16,7 @@ from rcm.jobs.fmea_cells import read_fmea
 from rcm.jobs.history import load_history
 from rcm.jobs.plant import Plant
 from rcm.jobs.saving import save
-from rcm.report.worksheet import COLUMNS, cell_text, value_of
+from rcm.report.worksheet import cell_text, values_of
 from rcm.settings.file import parse_settings
 from rcm.settings.modes import ModeSettings
 
@@ -54,19 +54,14 @@ def worksheet(
     remarks = [f"Columns not read: {', '.join(fmea.unread)}."] if fmea.unread else []
     tables, changes, edits = {}, [], {}
     for name, cells in modes_of(fmea, history, list(standing), Path(path)).items():
-        before = standing.get(name, ModeSettings())
-        old = {column.key: value_of(before, column.key) for column in COLUMNS}
+        old = values_of(standing.get(name, ModeSettings()))
         values = _values(cells, old)
-        if _STRATEGY not in values and any(key.startswith("current_task.") for key in values):
-            values = _with_a_strategy(values, old[_STRATEGY])
-            if not old[_STRATEGY]:
-                remarks.append(
-                    f"{name}: no current strategy is given, so its interval is not read."
-                )
         _check(cells, values)
         changed = {key: value for key, value in values.items() if value != old[key]}
         changes += [Change(name, key, old[key], value) for key, value in changed.items()]
-        if kept := [key for key in old if key in fmea.keys - values.keys() and old[key]]:
+        if cells.keys() - values.keys():
+            remarks.append(f"{name}: its current task is not read, as no strategy is given for it.")
+        if kept := [key for key in old if old[key] and key in fmea.keys and key not in values]:
             remarks.append(f"{name}: blank here, and kept in rcm.toml: {', '.join(kept)}.")
         if values or name not in standing:
             tables[name] = _nested(values)
@@ -80,20 +75,18 @@ def worksheet(
 
 def _values(cells: Cells, old: Table) -> Table:
     """In the worksheet's order. A cell that was not edited gives its old value exactly."""
-    return {
+    values = {
         key: value
         if value is not None and cell_text(value).strip() == cells[key].text
         else cells[key].value
         for key, value in old.items()
         if key in cells
     }
-
-
-def _with_a_strategy(values: Table, strategy: str | None) -> Table:
-    """The current task's interval means nothing alone."""
-    if strategy:
-        return {_STRATEGY: strategy} | values
-    return {key: value for key, value in values.items() if not key.startswith("current_task.")}
+    outside_task = {key: value for key, value in values.items() if "." not in key}
+    # The current task's interval means nothing without its strategy.
+    if _STRATEGY in values or values == outside_task:
+        return values
+    return {_STRATEGY: old[_STRATEGY]} | values if old[_STRATEGY] else outside_task
 
 
 def _edit(changed: Table, old: Table) -> Table:

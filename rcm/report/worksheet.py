@@ -85,12 +85,11 @@ _GUIDE = (
 )
 
 
-def value_of(settings: ModeSettings, key: str) -> Any:
-    """The setting as rcm.toml would hold it; None if it is not set."""
-    value: Any = settings.model_dump(mode="json", exclude_defaults=True)
-    for part in key.split("."):
-        value = value and value.get(part)
-    return None if value == {} else value
+def values_of(settings: ModeSettings) -> dict[str, Any]:
+    """By each column's key, the setting as rcm.toml would hold it; None if it is not set."""
+    given = settings.model_dump(mode="json", exclude_defaults=True)
+    given |= {f"current_task.{key}": v for key, v in given.get("current_task", {}).items()}
+    return {column.key: given.get(column.key) for column in COLUMNS}
 
 
 def cell_text(value: Any) -> str:
@@ -110,13 +109,9 @@ def worksheet_book(modes: Mapping[str, Mode], decisions: Mapping[str, Decision])
         sheet = book.add_worksheet("Worksheet")
         _lay_out(book, sheet, len(modes))
         for row, (name, mode) in enumerate(modes.items(), start=1):
-            analysis, inputs = (
-                [value_of(mode.settings, column.key) for column in part]
-                for part in (_ANALYSIS, _INPUTS)
-            )
-            for place, value in enumerate(
-                [name, *analysis, *_results(mode, decisions[name]), *inputs]
-            ):
+            cells = [name, *values_of(mode.settings).values()]
+            cells[1 + len(_ANALYSIS) : 1 + len(_ANALYSIS)] = _results(mode, decisions[name])
+            for place, value in enumerate(cells):
                 if type(value) in (int, float):
                     sheet.write_number(row, place, value)
                 elif value is not None:

@@ -74,7 +74,15 @@ class Site:
 
 @cache
 def mined_site(base):
-    mode = FailureMode("bearing", 200, 1.5, symptoms={"vibration": 6}, pf_days=(5, 7), at_risk=2)
+    mode = FailureMode(
+        "bearing",
+        200,
+        1.5,
+        symptoms={"vibration": 6},
+        pf_days=(5, 7),
+        at_risk=2,
+        at_risk_progress=(0.9, 0.95),
+    )
     pumps = AssetType("pump", 12, "P-", (VIBRATION, FLOW), (mode,), stops_per_year=8)
     plant = PlantDescription((pumps,), 600, 12, logging_delay_hours=(0, 6), trip_alarm="TRIP")
     truth = simulate(plant, 0, TODAY)

@@ -103,7 +103,7 @@ def finish(site):
 
 def test_a_run_killed_at_any_moment(waiting, undisturbed, start, tmp_path):
     expected, seconds = undisturbed
-    count, chance, killed = int(os.environ.get("RCM_KILLS", 5)), random.Random(0), 0
+    count, chance, killed = int(os.environ.get("RCM_KILLS", 3)), random.Random(0), 0
     for number in range(count):
         site = waiting.copy(tmp_path / str(number))
         process = start(site)

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -6,9 +7,12 @@ import pytest
 from rcm.jobs.history import load_history
 from rcm.jobs.live import decays, live
 from rcm.jobs.mine import mine
-from rcm.jobs.models import findings_in_force
+from rcm.jobs.models import findings_in_force, models_in_force
 from rcm.jobs.retrain import retrain
-from rcm.prediction.results import Backtest, ModeRule
+from rcm.jobs.trials import try_rules
+from rcm.mining.rules import Condition, Term
+from rcm.prediction.results import Backtest, Check, ModeRule
+from rcm.signals.signal import Signal
 from tests.automation.sites import DAY, MINED, TODAY
 
 RULE = ModeRule("R-1", "bearing", "", (), "symptom", 45, 5, 3, 900, -50.0, 100.0)
@@ -18,6 +22,10 @@ BACKTEST = Backtest(30, 27, 4, 0, 0, 20.0, (), 1.0, 1e-9)
 def deliver_with_vibration(site, change):
     site.ingest("failures", site.rows("failures"))
     site.ingest("readings", site.rows("readings").assign(vibration=change))
+
+
+def surges(rows):
+    return rows.vibration + 5 * ((rows.time - MINED).dt.days % 40 < 6)
 
 
 def dead_sensor(rows):
@@ -41,6 +49,30 @@ def test_a_sound_rule_catches_the_later_failures_and_keeps_its_record_when_found
     assert live(site.plant).set_index("rule").since[row.rule] == MINED
 
 
+def test_a_failure_just_after_the_start_is_caught_by_a_case_from_before_it(site):
+    site.catch_up()
+    plant, failed = site.plant, site.rows("failures").time.min().to_pydatetime()
+    model, since = models_in_force(plant)["bearing"], failed - DAY / 1440
+    (trial,) = try_rules(plant, load_history(plant, failed), model, [model.finding.rules], since)
+    assert (trial.record(since).failures, trial.record(since).caught) == (1, 1)
+
+
+@pytest.mark.parametrize("kind", ["mean", "change", "level"])
+def test_reading_only_recent_data_changes_no_record(site, kind):
+    site.catch_up()
+    plant, signal = site.plant, Signal(kind, "vibration", 7 * DAY)
+    threshold = Condition(Term(signal.name), ">=", 3.3 if kind == "mean" else 0.1)
+    rule = replace(RULE, checks=(Check(threshold, (signal,), "", "", ""),))
+    arguments = (plant, load_history(plant), models_in_force(plant)["bearing"], [[rule]])
+    (recent,), (whole,) = (try_rules(*arguments, since) for since in (MINED, site.truth.start))
+    records = [trial.record(MINED) for trial in (recent, whole)]
+    assert records[0].false_alerts > 3
+    assert (records[0].caught, records[0].false_alerts) == (
+        records[1].caught,
+        records[1].false_alerts,
+    )
+
+
 def test_a_rule_whose_sensor_no_longer_responds_has_decayed(site, rcm):
     deliver_with_vibration(site, dead_sensor)
     shown = rcm("-C", site.folder, "live")
@@ -48,11 +80,22 @@ def test_a_rule_whose_sensor_no_longer_responds_has_decayed(site, rcm):
 
 
 def test_a_rule_that_floods_has_decayed(site):
-    surges = lambda rows: rows.vibration + 5 * ((rows.time - MINED).dt.days % 40 < 6)  # noqa: E731
     deliver_with_vibration(site, surges)
     [row] = live(site.plant).itertuples()
     assert row.decayed
     assert "unfounded alerts" in row.reason
+
+
+def test_alerts_that_the_engineer_confirmed_are_not_unfounded(site):
+    site.ingest("readings", site.rows("readings").assign(vibration=surges))
+    assert live(site.plant).decayed[0]
+    for number, asset in enumerate(site.truth.assets.asset):
+        key = f"RCM-{number:010}"
+        case = {"key": key, "asset": asset, "mode": "bearing", "rule": "R-1", "model": 1}
+        body = json.dumps({"keys": [key], "since": MINED.isoformat()})
+        site.plant.store.cases.put([case | {"opened": MINED, "closed": TODAY, "body": body}])
+        site.plant.store.verdicts.add(key, "confirmed")
+    assert not live(site.plant).decayed[0]
 
 
 def test_luck_alone_rarely_passes_for_decay():

@@ -111,10 +111,11 @@ def test_a_report_that_cannot_be_written_stops_no_notification(site, webhooks):
     assert runs(site.plant).problems[0][0].startswith("Could not write the report")
 
 
-def test_an_empty_workspace_runs(tmp_path, rcm):
-    init(tmp_path)
+def test_an_empty_workspace_runs_and_clears_up_after_a_killed_report(tmp_path, rcm):
+    (init(tmp_path).folder / "reports" / ".report.html.123.tmp").touch()
     done = rcm("-C", tmp_path, "run")
     assert (done.status, "No rule is in force" in done.out) == (0, True), done.err
+    assert [path.name for path in (tmp_path / "reports").iterdir()] == ["report.html"]
 
 
 @pytest.mark.parametrize("log", ["failures", "readings"])

@@ -85,7 +85,8 @@ def test_an_expression_spells_out_corrections_pairs_and_names():
     rule = rule_of(check((corrected,), ">=", 71.5), check(pair, "<=", 0.4, "/"))
     assert expression_of(rule, Profile(drivers=(load, grade))) == (
         "MEAN('O''clock temp' - CURVE('flow', {80: -1.5, 120: 2.25})"
-        " - LOOKUP('grade', {'A': 0, 'B': 4}), 7d) >= 71.5 AND MAX('out', 1d) / MAX('in', 1d) <= 0.4"
+        " - LOOKUP('grade', {'A': 0, 'B': 4}), 7d) >= 71.5"
+        " AND MAX('out', 1d) / MAX('in', 1d) <= 0.4"
     )
 
 

@@ -213,6 +213,13 @@ def test_a_column_of_scores_is_not_taken_for_consequences(folder):
     assert read.remarks == ("Columns not read: Consequence.",)
 
 
+def test_an_interval_needs_a_strategy_from_the_sheet_or_from_before(folder):
+    read = read_csv(folder, "mode,PM interval\nseal,1y\nbelt,30d\n", write=True)
+    task = open_plant(folder).settings.modes["seal"].current_task
+    assert (task.strategy, task.interval.days, task.statutory) == ("scheduled-discard", 365, True)
+    assert read.remarks == ("belt: its current task is not read, as no strategy is given for it.",)
+
+
 def test_columns_can_be_named(folder, rcm):
     (folder / "a.csv").write_text("Ausfallart,Folge\nbelt,Stillstand\n", encoding="utf-8")
     command = ("-C", folder, "worksheet", folder / "a.csv")
