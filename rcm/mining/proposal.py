@@ -85,10 +85,14 @@ class Proposer:
         if not rule:
             return 0.0
         if rule not in self._merits:
-            price = sum(self._price(condition.term) for condition in rule)
-            leads = self._vocabulary.sample.leads(rule)
-            self._merits[rule] = self._uncovered.evidence(rule) - price if leads else -np.inf
+            # The conditions that lead must pay for themselves, not ride on those that do not.
+            passive = tuple(c for c in rule if not self._vocabulary.sample.leads([c]))
+            net = self._net(rule)
+            self._merits[rule] = -np.inf if passive and net <= self._net(passive) else net
         return self._merits[rule]
+
+    def _net(self, rule: Conditions) -> float:
+        return self._uncovered.evidence(rule) - sum(self._price(each.term) for each in rule)
 
     def _scan(
         self, given: Conditions, terms: TermList, effort: Effort

@@ -17,7 +17,7 @@ def evidence(a: float, b: float, failing: float, healthy: float, least_rate: flo
     """The log likelihood ratio of a rule's table against chance; 0 unless its CCR exceeds 1.
 
     It tracks -log p closely, costs far less, and takes fractional counts. The failure rate where
-    the rule holds is taken to be at least `least_rate`, so one too imprecise to act on gains little.
+    the rule holds is taken to be at least `least_rate`, so an imprecise one gains little.
     """
     if a * healthy <= b * failing:
         return 0.0

@@ -14,6 +14,7 @@ Floats = NDArray[np.float64]
 
 # How much less likely a threshold is to be the right one for each failure that it loses.
 _NATS_A_FAILURE = 1.5
+_EARLINESS = 0.1  # the share of a catch that is earned by holding all through the window
 _PLAUSIBLE_NATS = 8.0
 _BAND = (0.35, 0.5, 0.65)
 
@@ -41,6 +42,14 @@ def settle(
     caught = len(failing) - np.searchsorted(failing, edges)
     false_alerts = len(healthy) - np.searchsorted(healthy, edges)
     cost = false_alert_cost * uncovered.healthy.windows.weight
+    if uncovered.positions > 1:
+        held = uncovered.failing.holds(others)
+        values = np.sort(
+            condition.sign * condition.term.values(uncovered.failing.windows.columns)[held]
+        )
+        values = values[np.isfinite(values)]
+        through = (len(values) - np.searchsorted(values, edges)) / uncovered.positions
+        caught = (1 - _EARLINESS) * caught + _EARLINESS * through
     nats = (caught - cost * false_alerts) * _NATS_A_FAILURE / math.sqrt(max(cost, 1))
     if len(edges) == 1:
         return replace(

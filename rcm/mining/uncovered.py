@@ -75,13 +75,13 @@ class Uncovered:
         self.healthy = Side(sample.healthy, ~sample.healthy.hit(*chosen))
         self.terms_used = [condition.term for rule in chosen for condition in rule.conditions]
         self.totals = (float(self.failing.open.sum()), float(self.healthy.open.sum()))
-        self._positions = sample.failing.values.shape[2]
-        self._earliness = EARLINESS if self._positions > 1 else 0.0
+        self.positions = sample.failing.values.shape[2]
+        self._earliness = EARLINESS if self.positions > 1 else 0.0
 
     def evidence(self, conditions: Sequence[Condition]) -> float:
         held = self.failing.holds(conditions)
         a = held.any(axis=1).sum() * (1 - self._earliness)
-        a += held.sum() * self._earliness / self._positions
+        a += held.sum() * self._earliness / self.positions
         b = float(self.healthy.holds(conditions).any(axis=1).sum())
         return float(evidence(min(a, self.totals[0]), b, *self.totals, self.least_rate))
 
@@ -106,7 +106,7 @@ class Uncovered:
         each = failing if self._earliness else failing[:0]
         weights = (
             failing_weight * (1 - self._earliness),
-            failing_weight * self._earliness / self._positions,
+            failing_weight * self._earliness / self.positions,
             healthy_weight,
         )
         scores, cuts = np.zeros((len(terms.terms), 2)), np.zeros((len(terms.terms), 2), np.float32)

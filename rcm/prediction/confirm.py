@@ -34,10 +34,11 @@ def doubt_about(judged: Judged, training: Training, alpha: float, settled_by: in
         return "it rests on the most recent failures alone"
     if min(stratified_log_p(hit, failing, asset), _between_assets(hit, failing, asset)) > level:
         return "it may only mark the assets that fail more often"
-    if len(np.unique(asset)) > 2:
-        others = asset != np.bincount(asset[hit & failing]).argmax()
-        if _table(hit[others], failing[others]).log_p > level:
-            return "it rests on one asset"
+    period = (windows.end[alike] - windows.end.min()) // (windows.end - windows.start).max()
+    for group, name in ((asset, "one asset"), (period, "one spell of failures")):
+        others = group != np.bincount(group[hit & failing]).argmax()
+        if len(np.unique(group)) > 2 and _table(hit[others], failing[others]).log_p > level:
+            return f"it rests on {name}"
     age, fill = training.age[alike], training.fill[alike]
     ages = np.digitize(age, np.quantile(age[failing], (0, 0.2, 0.4, 0.6, 0.8)))
     if stratified_log_p(hit, failing, 3 * ages + 2 * fill // fill.max()) > level:

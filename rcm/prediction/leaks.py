@@ -26,6 +26,14 @@ def logging_allowance(horizon: timedelta) -> int:
     return min(_LATEST_LOGGING, horizon / 2) // TICK
 
 
+def untrusted_steps(horizon: timedelta, step: timedelta) -> int:
+    """The last steps of every window, which rules are not learnt from.
+
+    They may show a stop that went unrecognised, and would be too late a warning in any case.
+    """
+    return min(_LATEST_LOGGING, horizon / 8) // step
+
+
 def _places(starts: Indices, times: Ticks, failures: Marks, offsets: list[int]) -> Indices:
     """For each failure and offset from it, the index of the first later time on its asset."""
     places, own = (
@@ -101,6 +109,9 @@ def _late_count(trace: Trace, places: Indices, healthy: Indices) -> int:
     if not len(usual_values):
         return 0
     low, high = np.quantile(usual_values, (0.01, 0.99) if trace.states else (0.002, 0.998))
+    lower, middle, upper = np.quantile(usual_values, (0.25, 0.5, 0.75))
+    if upper > lower:  # ordinary stops must not widen the range
+        low, high = max(low, middle - 4 * (upper - lower)), min(high, middle + 4 * (upper - lower))
     outside = np.append(0, np.cumsum((values < low) | (values > high)))[places]
     before, near = (np.diff(outside[2:], axis=0) > 0).sum(axis=1)
     if near < max(_LEAST_FAILURES, places.shape[1] / 2) or near < 4 * before:

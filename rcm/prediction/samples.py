@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rcm.mining.sample import Column, Sample
 from rcm.prediction.folds import Fold
+from rcm.prediction.leaks import untrusted_steps
 from rcm.prediction.roles import RAISES_CASES
 from rcm.prediction.study import Mapper, Study
 from rcm.prediction.windows import Windows, every_position
@@ -61,10 +62,11 @@ def gather(study: Study, folds: Sequence[Fold], budget: Budget, mapper: Mapper) 
 
 
 def _draw(study: Study, fold: Fold, budget: Budget) -> _Draw:
-    windows, positions = fold.windows, every_position(study)
+    windows = fold.windows
+    positions = every_position(study)[untrusted_steps(study.horizon, study.step) :]
     room = budget.values // max(len(fold.signals), 1)
     count = min(len(positions), _MANY_POSITIONS, max(room // max(len(windows), 1), _FEW_POSITIONS))
-    positions = np.linspace(0, len(positions), count, endpoint=False).astype(np.int64)
+    positions = positions[np.linspace(0, len(positions), count, endpoint=False).astype(np.int64)]
     random, chosen, shares = np.random.default_rng(0), [], []
     most_healthy = max(room // count, budget.least_healthy)
     for side, most in ((windows.failing, budget.failing), (~windows.failing, most_healthy)):

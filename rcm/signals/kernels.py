@@ -128,7 +128,7 @@ def _running_totals(steps: Floats, life_start: Indices, settling: int) -> Floats
             before = steps[LOW, row] if np.isnan(previous) else previous
             rise += max(steps[HIGH, row] - before, 0.0)
             previous = steps[HIGH, row]
-            if count <= settling:
+            if count <= settling < 2 * count:
                 level = total / count
         out[row, 0], out[row, 1], out[row, 2], out[row, 3] = count, total, square, rise
         out[row, 4] = level
@@ -159,6 +159,9 @@ def derive(
             if row < 0 or np.isnan(steps[MEAN, row]):
                 continue
             first = life_start[row]
+            # So soon after a renewal, a long span would hold one noisy step and pass for a trend.
+            if kind < 6 and 2 * (row - first + 1) < span:
+                continue
             count = _over(totals, 0, row, span, first)
             value = _over(totals, 1, row, span, first) / count
             if kind == 0:

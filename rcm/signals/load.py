@@ -55,10 +55,12 @@ def find_drivers(
     drivers: list[Driver] = []
     while names and len(drivers) < _MOST_DRIVERS:
         taken = {driver.sensor for driver in drivers}
+        # A sensor that follows one driver would bring that driver's effect back in.
+        following = {name for driver in drivers for name in driver.effects} - set(preferred)
         fits = [
             fit
             for name in _candidates(names, changes, at, preferred)
-            if name not in taken and name not in barred
+            if name not in {*taken, *following, *barred}
             if (fit := _fit(name, at[name], changes, names, taken))
         ]
         if not fits:
@@ -115,7 +117,7 @@ def _fit(
         {names[i]: tuple(effects[:, i].tolist()) for i in np.flatnonzero(follows)}
     )
     merit = -np.log1p(-explained[follows].clip(max=0.99)).sum()
-    return float(merit), driver, np.where(follows, left, changes)
+    return float(merit), driver, np.where(follows, left * (explained < 1 - 1e-9), changes)
 
 
 def _shaped(name: str, trace: Trace) -> Driver:

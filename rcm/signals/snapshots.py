@@ -87,7 +87,9 @@ class Snapshots:
 
     def days_since(self, marks: Marks, rows: Indices) -> Floats:
         latest = self.grid.latest(marks)[rows]
-        days = (self.grid.time[rows] - np.append(marks.time, 0)[latest]) / (DAY // TICK)
+        # In whole steps, or the hour of day at which things get logged would pass for a signal.
+        steps = (self.grid.time[rows] - np.append(marks.time, 0)[latest]) // self.grid.step
+        days = steps * (self.grid.step / (DAY // TICK))
         return np.where(latest >= 0, days, np.nan)
 
     def _steps(self, span: timedelta) -> int:
