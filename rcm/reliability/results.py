@@ -99,7 +99,7 @@ class Life:
     units_per_day: float  # 1 for calendar time, else the fleet's mean use
     weibull: Weibull | None
     kaplan_meier: pd.DataFrame  # age, at_risk, failed: the share failed, at each age of failure
-    succession: Succession | None  # None without a fit, or without both first and later lives
+    succession: Succession | None  # None without enough failures in both first and later lives
     rates: Rates
     # asset, failures, laplace, laplace_p, crow_beta, crow_beta_low, crow_beta_high, crow_p,
     # current_mtbf_days, trend (worsening, improving, steady): assets with enough failures

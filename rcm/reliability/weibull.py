@@ -16,7 +16,7 @@ from numpy.polynomial import Chebyshev
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import lambertw
 
-from rcm.reliability.results import CONFIDENCE, Estimate, Succession, Weibull
+from rcm.reliability.results import CONFIDENCE, FEWEST_FAILURES, Estimate, Succession, Weibull
 
 _FLATTEST, _STEEPEST = 0.02, 100.0  # a best beta beyond these describes the records, not a part
 _FEWEST_AGES = 3
@@ -133,7 +133,8 @@ def compare_lives(
     numbers, group = np.unique(number, return_inverse=True)
     log_number = np.log(numbers)
     at_failure = log_number[group[likelihood.failed]]
-    if np.ptp(at_failure) == 0:
+    # With fewer, the life's number and the part's age cannot be told apart.
+    if min((at_failure == 0).sum(), (at_failure > 0).sum()) < FEWEST_FAILURES:
         return None
     group, mean = np.concatenate([group, group[likelihood.late]]), at_failure.mean()
 

@@ -123,7 +123,8 @@ def _weigh_limit(facts: Facts) -> Option:
         option = _from_logs(wear, Check("yes", life.reason, (beta,)))
         return replace(option, worth=futile, interval=None) if futile else option
     speaks = fit is not None and not life.mixed
-    if useful and (not (fit and speaks) or useful / DAY * life.units_per_day >= fit.oldest):
+    tested_to = fit.oldest / life.units_per_day if fit and speaks and not life.indicative else 0
+    if useful and useful / DAY >= tested_to:
         return _from_useful_life(facts, useful, futile)
     if speaks:
         feasible = Check("no", f"{life.reason} Renewal at a set age would not help.", (beta,))

@@ -106,8 +106,14 @@ def _default(facts: Facts, weighed: list[Option]) -> Choice:
     task = "Plan no task: repair it when it fails, and keep the spares. A redesign is optional."
     if facts.life.pattern == "early-life":
         task += " Look into how the part is bought and fitted, since it fails young."
-    cost, thin = run_to_failure_cost(facts), facts.life.indicative
-    return Choice("run-to-failure", task, why, (*reasons, why), yearly_cost=cost, provisional=thin)
+    choice = Choice("run-to-failure", task, why, (*reasons, why), None, run_to_failure_cost(facts))
+    # A handful of failures can easily miss wear-out that is there.
+    missable = facts.life.indicative and not any(
+        o.worth.answer == "no" for o in weighed if o.strategy.startswith("scheduled")
+    )
+    if missable and facts.settings.wears_out is not False:
+        return replace(choice, provisional=True, needs=("useful_life", *facts.lacking("wears_out")))
+    return choice
 
 
 def _why_not(options: list[Option]) -> tuple[str, ...]:

@@ -47,6 +47,7 @@ def test_no_orders(rcm, tmp_path):
     assert "rcm ingest work-orders" in rcm("-C", tmp_path, "orders", "--propose").err
 
 
+@pytest.mark.slow
 def test_few_excavator_orders_replace_the_engine(rcm, tmp_path, public_data):
     rcm("init", tmp_path)
     rcm("-C", tmp_path, "ingest", "work-orders", public_data / "exports" / "excavators.csv")
@@ -55,6 +56,7 @@ def test_few_excavator_orders_replace_the_engine(rcm, tmp_path, public_data):
     assert 8 <= len(renewals) <= 14
 
 
+@pytest.mark.slow
 def test_preventive_chiller_orders_renew_nothing(rcm, tmp_path, public_data):
     rcm("init", tmp_path)
     (file,) = (public_data / "exports" / "chillers").glob("all_wo*")

@@ -88,3 +88,13 @@ def test_a_meter_s_use_survives_its_faults_and_is_extended_at_its_pace(values):
     trace = Trace(np.array([0, 6, 6]), np.arange(6), np.array(values, float))
     usage = usage_at(trace, np.array([0, 0, 0, 1]), np.array([-2, 3, 7, 3]))
     assert usage == approx([-20, 30, 70, np.nan], nan_ok=True)
+
+
+@pytest.mark.slow
+def test_renewals_from_before_the_failure_log_add_no_exposure(rcm, tmp_path, public_data):
+    folder = public_data / "exports" / "azure_hourly"
+    rcm("init", tmp_path)
+    for kind, name in (("failures", "failures"), ("maintenance", "maint")):
+        rcm("-C", tmp_path, "ingest", kind, folder / f"PdM_{name}.csv")
+    rows = rcm("-C", tmp_path, "life", "--format", "json").json()
+    assert [row["asset_years"] for row in rows] == approx([20 * 90 / 365] * 4, 0.05)

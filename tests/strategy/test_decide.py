@@ -254,3 +254,11 @@ def test_the_task_is_worded_from_the_sensor_s_name(source, words):
 def test_the_engineer_s_wording_and_mode_codes_are_used():
     assert "feel the shaft" in decided(found=finding(), task="feel the shaft").task
     assert "external leak" in decided("worn", logged_as="elp").task
+
+
+def test_a_handful_of_failures_leave_wear_out_to_the_engineer():
+    thin = replace(life_of(*LIVES["random"]), fitted_failures=6)
+    assert keys(decided(thin, **OPERATIONAL)) == {"useful_life", "wears_out"}
+    assert not decided(thin, **OPERATIONAL, wears_out=False).provisional
+    assert decided(thin, **OPERATIONAL, useful_life="100d").strategy == "scheduled-discard"
+    assert decided(**OPERATIONAL, useful_life="100d").strategy == "run-to-failure"
