@@ -1,7 +1,7 @@
 """The open cases, most pressing first."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -12,8 +12,10 @@ from rcm.report.chart import Chart
 from rcm.report.contents import Contents
 from rcm.report.modes import ModeView
 from rcm.report.requests import task_for
-from rcm.report.signal_charts import trend_chart
+from rcm.report.signal_charts import by_subject, limit, trend_chart
 from rcm.report.words import number
+
+_UNJUDGED = ("", "")
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,13 @@ class CaseView:
         return task_for(self.case.rule, decision) if decision else "Inspect it."
 
     @property
-    def readings(self) -> list[tuple[str, str]]:
-        """Each condition, with where the asset stands against it."""
-        return [(reading.check.text, _standing(reading)) for reading in self.case.readings]
+    def readings(self) -> list[tuple[str, str, str]]:
+        """For each condition: what is measured, where the asset stands, and the threshold."""
+        return [_standing(reading) for reading in self.case.readings]
 
-    def trend(self, reading: Reading) -> Chart:
-        return trend_chart(self.case, reading, self.mode.zone)
+    def trends(self) -> Iterator[tuple[str, Chart]]:
+        for checks in by_subject([reading.check for reading in self.case.readings]):
+            yield checks[0].subject, trend_chart(self.case, checks, self.mode.zone)
 
 
 def case_views(contents: Contents, modes: Sequence[ModeView], at: datetime) -> list[CaseView]:
@@ -47,26 +50,24 @@ def case_views(contents: Contents, modes: Sequence[ModeView], at: datetime) -> l
     by_name = {mode.name: mode for mode in modes}
     views = [
         CaseView(
-            case, by_name[case.mode], case.act_by - at, *contents.verdicts.get(case.key, _NONE)
+            case, by_name[case.mode], case.act_by - at, *contents.verdicts.get(case.key, _UNJUDGED)
         )
         for case in contents.assessment.cases
     ]
     return sorted(views, key=lambda v: (v.verdict == "nothing-found", v.mode.gravity, v.left))
 
 
-_NONE = ("", "")
-
-
-def _standing(reading: Reading) -> str:
+def _standing(reading: Reading) -> tuple[str, str, str]:
     """The latest value; and, where that no longer meets the condition, the one that did."""
     latest, check = reading.trend[-1], reading.check
     if check.signals[0].flag:
-        return "" if _meets(reading, latest) else "no longer"
-    opening = f"was {_said(reading, reading.opening)}"
-    if math.isnan(latest):
-        return opening
-    now = f"now {_said(reading, latest)}"
-    return now if _meets(reading, latest) else f"{opening}, {now}"
+        return check.text, "yes" if _meets(reading, latest) else "when it opened", ""
+    value = _said(reading, latest)
+    if not _meets(reading, latest):
+        value = f"was {_said(reading, reading.opening)}" + (
+            "" if math.isnan(latest) else f", now {value}"
+        )
+    return check.subject, value, limit(check)
 
 
 def _meets(reading: Reading, value: float) -> bool:

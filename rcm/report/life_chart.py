@@ -47,7 +47,7 @@ def _paper(share: Floats) -> Floats:
 
 def _age_ticks(x: Scale) -> tuple[Tick, ...]:
     decades = math.log10(x.end / x.start)
-    firsts = (1, 2, 5) if decades < 2.2 else (1,)
+    firsts = (1, 2, 3, 5, 7) if decades < 1.1 else (1, 2, 5) if decades < 2.1 else (1,)
     powers = range(math.floor(math.log10(x.start)), math.ceil(math.log10(x.end)))
     ages = (first * 10.0**power for power in powers for first in firsts)
     return tuple(x.tick(age, axis_number(age)) for age in ages if x.holds(age))

@@ -9,7 +9,6 @@ from typing import Any
 
 import tomlkit
 
-from rcm.prediction.results import Provenance
 from rcm.report.modes import ModeView
 from rcm.settings import Settings
 
@@ -32,7 +31,7 @@ def batches(modes: Sequence[ModeView], settings: Settings) -> list[Batch]:
     grouped: dict[tuple[str, tuple[int, ...], str], list[ModeView]] = defaultdict(list)
     for view in modes:
         if view.model:
-            source: Provenance = view.model.provenance
+            source = view.model.provenance
             grouped[source.version, source.ingests, source.settings].append(view)
     today = _shown(settings)
     return [
@@ -54,7 +53,8 @@ def _differences(then: Mapping[str, Any], today: Mapping[str, Any], at: str = ""
         if all(isinstance(each, dict | None) for each in (old, new)):
             yield from _differences(old or {}, new or {}, f"{at}{key}.")
         elif old != new:
-            yield f"{at}{key} was {'not set' if old is None else json.dumps(old, ensure_ascii=False)}"
+            was = "not set" if old is None else json.dumps(old, ensure_ascii=False)
+            yield f"{at}{key} was {was}"
 
 
 def _ranges(numbers: Sequence[int]) -> str:

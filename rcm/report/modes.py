@@ -1,6 +1,7 @@
 """Each mode with its rules, in the order and words of the report."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -12,7 +13,7 @@ from rcm.reliability.results import Life
 from rcm.report.chart import Chart
 from rcm.report.contents import Contents
 from rcm.report.life_chart import weibull_chart
-from rcm.report.signal_charts import run_up_chart
+from rcm.report.signal_charts import by_subject, run_up_chart
 from rcm.report.warning_charts import backtest_timeline, rule_timeline, warning_chart
 from rcm.report.words import number
 from rcm.strategy.results import Decision, RuleAction
@@ -41,12 +42,15 @@ class RuleView:
 
     @property
     def missed(self) -> list[Outcome]:
-        """Latest first."""
-        return [each for each in self.finding.outcomes[::-1] if self.rule.id not in each.rules]
+        """The failures before which no rule in force held, latest first."""
+        in_force = {rule.id for rule in self.finding.rules}
+        return [each for each in self.finding.outcomes[::-1] if in_force.isdisjoint(each.rules)]
 
     def run_ups(self) -> list[tuple[str, Chart]]:
-        days, checks = self.finding.run_up_days, self.rule.checks
-        return [(check.subject, chart) for check in checks if (chart := run_up_chart(check, days))]
+        days, subjects = self.finding.run_up_days, by_subject(self.rule.checks)
+        return [
+            (each[0].subject, chart) for each in subjects if (chart := run_up_chart(each, days))
+        ]
 
     def timeline(self) -> Chart:
         return rule_timeline(self.finding, self.rule, self.zone)
@@ -142,14 +146,27 @@ def mode_views(contents: Contents) -> list[ModeView]:
     return sorted(views, key=lambda view: (view.gravity, -len(view.mode.failures), view.name))
 
 
+def alike(modes: Sequence[ModeView]) -> list[list[ModeView]]:
+    """Modes that wait for input for the very same reasons are told once, together."""
+    groups: dict[object, list[ModeView]] = {}
+    for view in modes:
+        decision, key = view.decision, object()
+        bare = view.life and not view.life.weibull and not view.rules
+        if bare and decision and decision.strategy == "needs-input":
+            key = decision.path, decision.reasons, decision.task
+        groups.setdefault(key, []).append(view)
+    return list(groups.values())
+
+
 def _view(contents: Contents, mode: Mode, live: dict[str, dict[Any, Any]]) -> ModeView:
     model, decision = contents.models.get(mode.name), contents.decisions.get(mode.name)
     actions = {each.rule.id: each for each in decision.actions} if decision else {}
-    zone = contents.settings.site.timezone
-    every = [
-        RuleView(rule, model.finding, actions.get(rule.id), live.get(rule.id), zone)
-        for rule in (*model.finding.rules, *model.finding.leads)
-    ] if model else []  # fmt: skip
+    zone, every = contents.settings.site.timezone, []
+    if model:
+        every = [
+            RuleView(rule, model.finding, actions.get(rule.id), live.get(rule.id), zone)
+            for rule in (*model.finding.rules, *model.finding.leads)
+        ]
     return ModeView(
         name=mode.name,
         mode=mode,

@@ -1,5 +1,6 @@
 """The first screen: how fresh the data is, the verdict, the inputs needed and the blind spots."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +13,12 @@ from rcm.report.words import day, listed
 from rcm.report.worksheet import COLUMNS
 from rcm.settings.automation import MISSED_READINGS
 from rcm.text import counted
+
+# The words for the keys of a mode's table in rcm.toml, as the worksheet has them, for a sentence
+INPUT_NAMES = {
+    column.key: re.sub("^[A-Z](?=[a-z])", lambda first: first[0].lower(), column.heading)
+    for column in COLUMNS
+}
 
 
 def is_stale(contents: Contents) -> bool:
@@ -52,11 +59,11 @@ def _risk(contents: Contents, cases: Sequence[CaseView]) -> str:
             " and overdue for action" if overdue == at_risk else f", {overdue:,} of them overdue"
         )
     if blind:
-        risk += f"{',' if at_risk else ', but'} {'and ' * bool(at_risk)}{blind:,} "
-        risk += f"{'could not' if stale else 'cannot'} be assessed"
+        unseen = f"{blind:,} {'could not' if stale else 'cannot'} be assessed"
+        risk += f", {'and' if at_risk else 'but'} {unseen}"
     if stale:
         return f"When the data ended on {day(end, contents.settings.site.timezone)}, {risk}"
-    return risk[:1].upper() + risk[1:]
+    return _sentence(risk)
 
 
 def _plan(modes: Sequence[ModeView]) -> str:
@@ -72,7 +79,7 @@ def _plan(modes: Sequence[ModeView]) -> str:
     if changed := sum(each.change not in (None, "keep") for each in decisions):
         return f"today’s maintenance should change for {share(changed)}"
     if waiting := sum(each.provisional or each.strategy == "needs-input" for each in decisions):
-        return f"the strategy awaits your input for {share(waiting)}"
+        return f"your input is needed to settle {share(waiting)}"
     if kept := sum(each.change == "keep" for each in decisions):
         return f"today’s maintenance is right for {share(kept)}"
     return f"a strategy is set for {share(len(decisions))}" if decisions else ""
@@ -80,26 +87,24 @@ def _plan(modes: Sequence[ModeView]) -> str:
 
 def needs(modes: Sequence[ModeView]) -> list[tuple[str, str]]:
     """The inputs that are wanted, and for which modes. Those wanted for the same go together."""
-    headings = {column.key: column.heading for column in COLUMNS}
     wanting: dict[str, list[str]] = defaultdict(list)
     for view in modes:
         for need in view.decision.needs if view.decision else ():
             wanting[need.key].append(view.name)
     together: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for key, names in sorted(wanting.items(), key=lambda item: -len(item[1])):
-        together[tuple(names)].append(headings.get(key, key))
+        together[tuple(names)].append(INPUT_NAMES.get(key, key))
     return [
         (
-            ", ".join(
-                [
-                    first,
-                    *(each if each[1].isupper() or "-" in each else each.lower() for each in rest),
-                ]
-            ),
+            _sentence(", ".join(inputs)),
             "every mode" if len(names) == len(modes) > 1 else listed(names),
         )
-        for names, (first, *rest) in together.items()
+        for names, inputs in together.items()
     ]
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def blind_spots(contents: Contents, modes: Sequence[ModeView]) -> Iterator[tuple[str, str]]:

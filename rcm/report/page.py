@@ -6,7 +6,6 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rcm import __version__
-from rcm.durations import say_duration
 from rcm.report import words
 from rcm.resources import resource
 from rcm.text import counted
@@ -22,14 +21,11 @@ def render(template: str, zone: str = "UTC", **context: Any) -> bytes:
         lstrip_blocks=True,
     )
     plain = (
-        *(words.number, words.money, words.percent, words.p_value, words.comparison),
-        *(words.listed, words.prose, words.anchor, counted),
+        *(words.number, words.percent, words.p_value, words.comparison),
+        *(words.listed, words.prose, words.duration, words.whole_duration, words.anchor, counted),
     )
     environment.filters.update({each.__name__: each for each in plain})
-    environment.filters.update(
-        duration=say_duration,
-        day=partial(words.day, zone=zone),
-        moment=partial(words.moment, zone=zone),
-    )
+    for each in (words.day, words.clock, words.moment):
+        environment.filters[each.__name__] = partial(each, zone=zone)
     environment.globals.update(version=__version__, zone=zone)
     return environment.get_template(template).render(context).encode(errors="replace")

@@ -6,7 +6,7 @@ import numpy as np
 
 from rcm.durations import DAY
 from rcm.mining.rules import say_number
-from rcm.prediction.results import Case, Check, Reading
+from rcm.prediction.results import Case, Check
 from rcm.report.chart import Chart, Floats, Layer, Scale, Tick, area, dots, line
 from rcm.report.dates import date_ticks, in_days
 from rcm.report.warning_charts import span_unit
@@ -16,14 +16,24 @@ _EDGES = np.array([0.0, 1000.0])
 _COUNTS = ("events", "orders", "state", "category")
 
 
-def run_up_chart(check: Check, days_before: Sequence[float]) -> Chart | None:
-    """None where there is nothing to draw: the signal was never known before a failure."""
+def by_subject(checks: Sequence[Check]) -> list[list[Check]]:
+    """The conditions to draw. The two ends of a band share a chart; the register has no trend."""
+    subjects: dict[str, list[Check]] = {}
+    for check in checks:
+        if any(signal.kind not in ("attribute", "category") for signal in check.signals):
+            subjects.setdefault(check.subject, []).append(check)
+    return list(subjects.values())
+
+
+def run_up_chart(checks: Sequence[Check], days_before: Sequence[float]) -> Chart | None:
+    """For conditions on one subject. None where it was never known before a failure."""
+    check = checks[0]
     if not any(check.run_up):
         return None
     low, middle, high = np.array([band or (np.nan,) * 3 for band in check.run_up]).T
     unit, name = span_unit(days_before[0] * DAY)
     before = np.array(days_before) * (DAY / unit)
-    x, y = Scale(before[0], 0), _value_scale(check, np.append(low, high))
+    x, y = Scale(before[0], 0), _value_scale(checks, np.append(low, high))
     return Chart(
         label=f"{check.subject}: before failures, against healthy time",
         layers=(
@@ -34,13 +44,14 @@ def run_up_chart(check: Check, days_before: Sequence[float]) -> Chart | None:
         x_ticks=x.ticks(6),
         y_ticks=_value_ticks(check, y),
         x_title=f"{name} before the failure",
-        y_marks=_threshold(check, y),
+        y_marks=_thresholds(checks, y),
     )
 
 
-def trend_chart(case: Case, reading: Reading, zone: str) -> Chart:
-    check, values, days = reading.check, np.array(reading.trend), in_days(case.trend_times)
-    x, y = Scale.around(days, margin=0.01), _value_scale(check, values)
+def trend_chart(case: Case, checks: Sequence[Check], zone: str) -> Chart:
+    check, days = checks[0], in_days(case.trend_times)
+    values = np.array(next(each.trend for each in case.readings if each.check is check))
+    x, y = Scale.around(days, margin=0.01), _value_scale(checks, values)
     return Chart(
         label=f"{check.subject} on {case.asset}, against its threshold",
         layers=(
@@ -51,13 +62,14 @@ def trend_chart(case: Case, reading: Reading, zone: str) -> Chart:
         x_ticks=date_ticks(x, zone),
         y_ticks=_value_ticks(check, y),
         x_marks=(x.tick(in_days([case.opened])[0], "Opened"),),
-        y_marks=_threshold(check, y),
+        y_marks=_thresholds(checks, y),
         height=120,
     )
 
 
-def _value_scale(check: Check, values: Floats) -> Scale:
-    levels = [check.condition.threshold, *(check.healthy or ()), *(0, 1) * _counts(check)]
+def _value_scale(checks: Sequence[Check], values: Floats) -> Scale:
+    levels = [check.condition.threshold for check in checks]
+    levels += [*(checks[0].healthy or ()), *((0, 1) if _counts(checks[0]) else ())]
     return Scale.around(np.append(values, levels), upright=True, margin=0.12)
 
 
@@ -68,7 +80,7 @@ def _counts(check: Check) -> bool:
 def _value_ticks(check: Check, y: Scale) -> tuple[Tick, ...]:
     if check.signals[0].flag:
         return y.tick(0, "no"), y.tick(1, "yes")
-    ticks = y.ticks(5, least_step=_counts(check))
+    ticks = y.ticks(6, least_step=_counts(check))
     return tuple(tick for tick in ticks if not (_counts(check) and tick.at > y(0) + 1))
 
 
@@ -82,9 +94,17 @@ def _healthy(check: Check, y: Scale) -> list[Layer]:
     return [area(_EDGES, middle + half, middle - half, "healthy", "Healthy range")]
 
 
-def _threshold(check: Check, y: Scale) -> tuple[Tick, ...]:
-    if check.signals[0].flag:
+def _thresholds(checks: Sequence[Check], y: Scale) -> tuple[Tick, ...]:
+    """The upper line of a band has the label for both, since they may lie close together."""
+    if checks[0].signals[0].flag:
         return ()
+    rising = sorted(checks, key=lambda check: check.condition.threshold)
+    label = " and ".join(map(limit, rising))
+    return tuple(y.tick(c.condition.threshold, label if c is rising[-1] else "") for c in rising)
+
+
+def limit(check: Check) -> str:
     condition = check.condition
-    label = f" {condition.operator} {say_number(condition.threshold)} {check.unit}"
-    return (y.tick(condition.threshold, comparison(label).strip()),)
+    return comparison(
+        f" {condition.operator} {say_number(condition.threshold)} {check.unit}"
+    ).strip()

@@ -10,7 +10,7 @@ from rcm.report.cases import case_views
 from rcm.report.changes import Reports, changes
 from rcm.report.contents import Contents
 from rcm.report.method import batches, settings_text
-from rcm.report.modes import mode_views
+from rcm.report.modes import alike, mode_views
 from rcm.report.page import render
 from rcm.report.quality import quality_of
 
@@ -29,11 +29,13 @@ def site_report(contents: Contents, reports: Reports) -> bytes:
         "contents": contents,
         "stale": stale,
         "modes": modes,
+        "groups": alike(modes),
         "cases": cases,
         "verdict": opening.verdict(contents, modes, cases),
         "earlier": reports.earlier,
         "changes": list(changes(reports.earlier, reports.latest)) if reports.earlier else [],
         "needs": opening.needs(modes),
+        "input_names": opening.INPUT_NAMES,
         "blind_spots": list(opening.blind_spots(contents, modes)),
         "pareto": cost_pareto(contents.history).to_dict("records"),
         "actors": _actors(contents),
@@ -61,4 +63,4 @@ def _actors(contents: Contents) -> list[dict[Any, Any]]:
         return []
     rows = pd.concat(frames).query("failures > 1 and failures > expected")
     rows = rows.sort_values(["bad_actor", "p"], ascending=[False, True], kind="stable")
-    return rows.head(_ACTORS).to_dict("records")
+    return rows.head(_ACTORS if rows["bad_actor"].any() else _ACTORS // 2).to_dict("records")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import numpy as np
 
@@ -24,7 +24,7 @@ def warning_chart(backtest: Backtest, notice: timedelta) -> Chart:
     unit, name = span_unit(longest := max(*backtest.warnings, notice))
     lengths = np.sort([warning / unit for warning in backtest.warnings])
     places = np.unique(np.linspace(0, len(lengths) - 1, _MOST_STEPS, dtype=int))
-    x, y = Scale(0, 1.08 * (longest / unit) or 1), Scale(1.05 * backtest.failures, 0)
+    x, y = Scale(0, 1.08 * (longest / unit) or 1), Scale(1.25 * backtest.failures, 0)
     along = x(np.append(0, np.repeat(lengths[places], 2)))
     warned = y(np.append(np.repeat(len(lengths) - places, 2), 0))
     return Chart(
@@ -34,10 +34,12 @@ def warning_chart(backtest: Backtest, notice: timedelta) -> Chart:
             line(along, warned, "plain"),
         ),
         x_ticks=x.ticks(6),
-        y_ticks=y.ticks(4, least_step=1),
+        y_ticks=tuple(
+            tick for tick in y.ticks(5, least_step=1) if tick.at >= y(backtest.failures) - 1
+        ),
         x_title=f"{name} of warning",
         x_marks=(x.tick(notice / unit, f"You need {say_duration(notice)}"),) if notice else (),
-        height=110,
+        height=120,
     )
 
 
@@ -64,10 +66,14 @@ def backtest_timeline(finding: Finding, notice: timedelta, zone: str) -> Chart:
 def rule_timeline(finding: Finding, rule: ModeRule, zone: str) -> Chart:
     in_force = {each.id for each in finding.rules}
     lanes = [
-        "Held" if rule.id in each.rules else "Other rule" if in_force & {*each.rules} else "Missed"
+        "This rule"
+        if rule.id in each.rules
+        else "Other rule"
+        if in_force & {*each.rules}
+        else "Missed"
         for each in finding.outcomes
     ]
-    tones: dict[str, Tone] = {"Held": "plain", "Other rule": "healthy", "Missed": "failing"}
+    tones: dict[str, Tone] = {"This rule": "plain", "Other rule": "healthy", "Missed": "failing"}
     return _timeline(finding, lanes, tones, zone)[0]
 
 
@@ -75,7 +81,7 @@ def _timeline(
     finding: Finding, lanes: Sequence[str], tones: Mapping[str, Tone], zone: str
 ) -> tuple[Chart, Scale]:
     """A dot for each failure, in a lane for what came of it. The lane of misses always shows."""
-    times: list[datetime] = [outcome.time for outcome in finding.outcomes]
+    times = [outcome.time for outcome in finding.outcomes]
     days, lane_of = in_days(times), np.array(lanes)
     x = Scale.around(np.append(days, in_days([finding.until])), margin=0.02)
     shown = [name for name in tones if name in lanes or name == "Missed"]
@@ -84,7 +90,7 @@ def _timeline(
     for row, name in enumerate(shown):
         along = 4 * np.round(x(days[lane_of == name]) / 4)
         layers.append(dots(along, y(row + _dodges(along)), tones[name]))
-        ticks.append(y.tick(row, f"{name} {len(along):,}"))
+        ticks.append(y.tick(row, f"{name}: {len(along):,}"))
     label = f"Every failure, by date: {', '.join(tick.label for tick in ticks)}"
     height = _LANE * len(shown)
     return Chart(label, tuple(layers), date_ticks(x, zone), tuple(ticks), height=height), x

@@ -4,10 +4,12 @@ import hashlib
 import math
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from markupsafe import Markup, escape
+
+from rcm.durations import DAY, HOUR, say_duration
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -25,18 +27,13 @@ def number(value: float | None, digits: int = 3) -> str:
     return (f"{value:,.0f}" if whole else f"{value + 0.0:,.{digits}g}").replace("-", "−")
 
 
-def money(value: float | None) -> str:
-    """An estimate of a cost, to three digits."""
-    return number(None if value is None else float(f"{value:.3g}"))
-
-
 def percent(share: float | None) -> str:
     """Never rounded to all or nothing unless it is."""
     if share is None or math.isnan(share):
         return NOT_KNOWN
     if 0 < share < 0.01:
         return f"{100 * share:.1g}%" if share >= 1e-4 else "under 0.01%"
-    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+    return "over 99%" if 0.99 < round(share, 9) < 1 else f"{share:.0%}"
 
 
 def p_value(log_p: float) -> str:
@@ -49,8 +46,19 @@ def p_value(log_p: float) -> str:
 
 
 def comparison(text: str) -> str:
-    """A rule's text with the signs of print."""
+    """A rule or sentence with the signs of print, and no line break before a unit of time."""
+    text = re.sub(r"(?<=\d) (?=(?:min|h|days|years)\b)", "\u00a0", text)
     return text.replace(" >= ", " ≥\u00a0").replace(" <= ", " ≤\u00a0")
+
+
+def duration(span: timedelta) -> str:
+    return comparison(say_duration(span))
+
+
+def whole_duration(span: timedelta) -> str:
+    """Rounded down, as time left and overdue are counted: 4 days, 30 h."""
+    unit = DAY if span >= 2 * DAY else HOUR
+    return duration(span // unit * unit) if span >= HOUR else "under 1\u00a0h"
 
 
 def listed(names: Iterable[str], most: int = 3) -> str:
@@ -63,7 +71,7 @@ def listed(names: Iterable[str], most: int = 3) -> str:
 
 def prose(text: str) -> Markup:
     """A sentence, escaped, with any `command` in it set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(comparison(text))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(comparison(text)))))
 
 
 def anchor(name: str, kind: str) -> str:
@@ -86,6 +94,9 @@ def day(time: datetime, zone: str) -> str:
     return f"{shown.day}\u00a0{month(shown)}\u00a0{shown.year}"
 
 
+def clock(time: datetime, zone: str) -> str:
+    return f"{local(time, zone):%H:%M}"
+
+
 def moment(time: datetime, zone: str) -> str:
-    shown = local(time, zone)
-    return f"{_WEEKDAYS[shown.weekday()]}\u00a0{day(time, zone)}, {shown:%H:%M}"
+    return f"{_WEEKDAYS[local(time, zone).weekday()]}\u00a0{day(time, zone)}, {clock(time, zone)}"
