@@ -55,6 +55,17 @@ def chunk_of(
     return Chunk(np.array(lines, np.int64), [pa.array(c, pa.string()) for c in columns], broken)
 
 
+def joined(chunks: Sequence[Chunk]) -> Chunk:
+    if len(chunks) == 1:
+        return chunks[0]
+    columns = zip(*(chunk.columns for chunk in chunks), strict=True)
+    return Chunk(
+        np.concatenate([chunk.lines for chunk in chunks]),
+        [pa.concat_arrays(parts) for parts in columns],
+        [row for chunk in chunks for row in chunk.broken],
+    )
+
+
 def is_text(column: pa.Array) -> bool:
     return bool(pa.types.is_string(column.type))
 

@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,14 @@ import pyarrow as pa
 import pyarrow.csv
 
 from rcm.errors import RcmError
-from rcm.ingest.cells import Chunk, Rejection, Sheet, chunk_of
+from rcm.ingest.cells import Chunk, Rejection, Sheet, chunk_of, joined
 from rcm.ingest.header import TOP_ROWS, column_names, find_header, only_rows, recognised
 from rcm.ingest.options import MAX_LINE_BYTES, ReadOptions
 from rcm.ingest.stream import text_blocks
 
 BLOCK_BYTES = 24 << 20
 _SAMPLE_BYTES = 1 << 17
+_PIECE_BYTES = 1 << 18
 _SEPARATORS = ("\t", ";", "|", ",")  # In a tie the comma loses, being also a decimal mark.
 _OPEN_QUOTE = "a quote is opened and never closed"
 _MOST_LINES_IN_A_ROW = 1_000
@@ -84,24 +86,35 @@ def _fitness(lines: Sequence[str], separator: str, known: Collection[str]) -> tu
 
 
 def _chunks(blocks: Iterator[bytes], shape: _Shape, line: int) -> Iterator[Chunk]:
-    """Arrow parses a block that has one whole row on each line; Python takes any other."""
+    """Arrow parses what has one whole row on each line; Python takes the pieces that do not."""
     unfinished: list[str] = []
-    block = next(blocks, None)
-    while block is not None:
-        following = next(blocks, None)
-        chunk = None if unfinished else _regular(block, shape, line)
-        if chunk is None:
-            lines = unfinished + list(io.StringIO(block.decode(), newline=""))
-            chunk, used = _irregular(lines, shape, line, last=following is None)
-            line, unfinished = line + used, lines[used:]
-        else:
-            line += len(chunk)
-        yield chunk
-        block = following
+    for block, following in pairwise(chain(blocks, [None])):
+        parts, pieces = [], [block or b""]
+        while pieces:
+            piece = pieces.pop()
+            if not unfinished and (part := _regular(piece, shape, line)) is not None:
+                line += len(part)
+            elif not parts and not pieces and len(cut := _cut(piece)) > 1:
+                pieces = cut[::-1]
+                continue
+            else:
+                lines = unfinished + list(io.StringIO(piece.decode(), newline=""))
+                part, used = _irregular(lines, shape, line, last=not pieces and following is None)
+                line, unfinished = line + used, lines[used:]
+            parts.append(part)
+        yield joined(parts)
+
+
+def _cut(block: bytes) -> list[bytes]:
+    stream = io.BytesIO(block)
+    return list(iter(lambda: stream.read(_PIECE_BYTES) + stream.readline(), b""))
 
 
 def _regular(block: bytes, shape: _Shape, line: int) -> Chunk | None:
-    names = [str(place) for place in range(shape.width)]
+    # Some systems end every row but the header with a separator.
+    first = block[: block.find(b"\n")]
+    spare = first.endswith(shape.separator.encode()) and first.count(first[-1:]) == shape.width
+    names = [str(place) for place in range(shape.width + spare)]
     quoted = b'"' in block
     if quoted and (block.count(b'"') % 2 or f'{shape.separator} "'.encode() in block):
         return None
@@ -123,8 +136,10 @@ def _regular(block: bytes, shape: _Shape, line: int) -> Chunk | None:
         return None
     if quoted and table.num_rows != block.count(b"\n") + (not block.endswith(b"\n")):
         return None
+    if spare and table.column(shape.width).null_count < table.num_rows:
+        return None
     columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
-    return Chunk(np.arange(line, line + table.num_rows), columns)
+    return Chunk(np.arange(line, line + table.num_rows), columns[: shape.width])
 
 
 def _irregular(lines: list[str], shape: _Shape, line: int, last: bool) -> tuple[Chunk, int]:

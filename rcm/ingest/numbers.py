@@ -57,6 +57,8 @@ def to_numbers(column: pa.Array, decimal_mark: Callable[[], str]) -> NDArray[np.
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return _finite(column.cast(pa.float64(), safe=False))
     texts = column if is_text(column) else as_text(column)
+    if any(cell and cell != cell.strip() for cell in texts[:4].to_pylist()):
+        texts = pc.ascii_trim_whitespace(texts)
     mark = decimal_mark()
     simple = texts if mark == "." else _swap_marks(texts)
     try:

@@ -12,4 +12,5 @@ def plant(tmp_path):
 def small_blocks(monkeypatch):
     """Read text a few lines at a time, as a large file is read."""
     monkeypatch.setattr("rcm.ingest.delimited.BLOCK_BYTES", 60)
+    monkeypatch.setattr("rcm.ingest.delimited._PIECE_BYTES", 20)
     monkeypatch.setattr("rcm.ingest.delimited._SAMPLE_BYTES", 90)
