@@ -113,12 +113,14 @@ def _say_changes(read: Any, written: bool) -> None:
     if read.new_modes:
         say(
             f"New to this workspace: {', '.join(read.new_modes[:_MOST_CHANGES_SHOWN])}. "
-            "If the logs know one by another name, give that as logged_as."
+            "If the logs know one by another name, give that as logged_as. One that has no "
+            "applies_to, and has never failed, covers every asset."
         )
-    values = f"{counted(len(read.changes), 'value')}, {len(replaced)} of them in place of another"
+    values = counted(len(read.changes), "value")
+    values += f" ({len(replaced):,} in place of others)" if replaced else ""
     if not (read.changes or read.new_modes):
         say("rcm.toml says all this already.")
     elif written:
-        say(f"Wrote {values}, to rcm.toml. Next: rcm strategy")
+        say(f"Wrote {values} to rcm.toml. Next: rcm strategy")
     else:
-        say(f"Nothing was changed. Add --write to put {values}, in rcm.toml.")
+        say(f"Nothing was changed. Add --write to put {values} in rcm.toml.")

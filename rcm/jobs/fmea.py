@@ -8,6 +8,7 @@ from typing import Any
 
 from rcm.errors import RcmError
 from rcm.history.results import History
+from rcm.ingest.vocabulary import name_key
 from rcm.jobs.fmea_cells import QUESTIONS, Cell, Entry, Fmea
 from rcm.settings.section import fold
 
@@ -29,16 +30,16 @@ class _Subject:
 def modes_of(fmea: Fmea, history: History, known: Sequence[str], path: Path) -> dict[str, Cells]:
     """Each mode's cells, under the name in `known` where it has one."""
     merged_cells = "functional_failure" in fmea.keys or any(e.items for e in fmea.entries)
-    entries = list(_filled_down(fmea.entries) if merged_cells else fmea.entries)
+    entries = list(_filled_down(fmea.entries) if merged_cells and fmea.entries else fmea.entries)
     for entry in entries:
         if entry.cells and not entry.mode and not merged_cells:
             raise RcmError(f"{path}, line {entry.line}: it has no failure mode. Give it a name.")
     entries = [entry for entry in entries if entry.mode]
     if not entries:
         raise RcmError(f"{path} names no failure mode. Give each a row beneath the headings.")
-    owners = {fold(name): (name, "asset") for name in history.assets.index}
-    owners |= {fold(name): (name, "type") for name in history.assets["type"].unique() if name}
-    subjects = [_subject(entry, owners) for entry in entries]
+    assets = {fold(name): name for name in history.assets.index}
+    types = {_singular(name): name for name in history.assets["type"].unique() if name}
+    subjects = [_subject(entry, assets, types) for entry in entries]
     spelling = {fold(name): name for name in known}
     modes: dict[str, Cells] = {}
     for entry, subject, name in zip(entries, subjects, _names(subjects, history), strict=True):
@@ -52,9 +53,8 @@ def modes_of(fmea: Fmea, history: History, known: Sequence[str], path: Path) -> 
 
 def _filled_down(entries: Sequence[Entry]) -> Iterator[Entry]:
     """A merged cell is blank below its first row. It ends where a cell to its left changes."""
-    above = Entry(0, "", ("",) * len(entries[0].items), {}) if entries else None
+    above = entries[0]
     for entry in entries:
-        assert above is not None
         items, same = [], True
         for item, earlier in zip(entry.items, above.items, strict=True):
             items.append(item or (earlier if same else ""))
@@ -71,12 +71,20 @@ def _text(cells: Cells, key: str) -> str:
     return cells[key].text if key in cells else ""
 
 
-def _subject(entry: Entry, owners: dict[str, tuple[str, str]]) -> _Subject:
-    found = [owners[fold(item)] for item in entry.items if fold(item) in owners]
-    # An asset is narrower than a type.
-    owner = min(found, key=lambda each: each[1] != "asset", default=("", ""))
-    part = " ".join(item for item in entry.items if item and fold(item) not in owners)
-    return _Subject(entry.mode, part, *owner)
+def _singular(name: str) -> str:
+    return name_key(name).removesuffix("s") or fold(name)
+
+
+def _subject(entry: Entry, assets: dict[str, str], types: dict[str, str]) -> _Subject:
+    owner, parts = ("", ""), []
+    for item in filter(None, entry.items):
+        if fold(item) in assets:
+            owner = assets[fold(item)], "asset"
+        elif _singular(item) not in types:
+            parts.append(item)
+        elif owner[1] != "asset":
+            owner = types[_singular(item)], "type"
+    return _Subject(entry.mode, " ".join(parts), *owner)
 
 
 def _names(subjects: Sequence[_Subject], history: History) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import math
 import re
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -104,7 +105,7 @@ def _rows(sheet: Sheet) -> tuple[list[int], list[list[str]]]:
     lines: list[int] = []
     rows: list[list[str]] = []
     for chunk in sheet.chunks():
-        for broken in chunk.broken:
+        if broken := next(iter(chunk.broken), None):
             raise RcmError(f"{sheet.path}, line {broken.line}: {broken.reason}. Correct that line.")
         if len(lines) + len(chunk) > MOST_ROWS:
             raise RcmError(f"{sheet.path} has over {MOST_ROWS:,} rows, the limit. Split it.")
@@ -114,7 +115,7 @@ def _rows(sheet: Sheet) -> tuple[list[int], list[list[str]]]:
 
 
 def _cleaned(text: str) -> str:
-    text = text.replace("\r\n", "\n").strip()
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
     return "" if text.casefold() in _BLANKS else text
 
 
@@ -122,8 +123,10 @@ def _find_columns(sheet: Sheet, options: ReadOptions) -> tuple[dict[str, int], l
     """The place of the column for each key, and those of the columns that name an item."""
     by_name = {fold(heading): place for place, heading in enumerate(sheet.header)}
     listed = f"Its columns are: {', '.join(filter(None, sheet.header[:40]))}."
-    for key in options.columns.keys() - _headings().keys():
-        raise RcmError(f"--column has no key {key!r}. Choose from: {', '.join(_headings())}.")
+    if unknown := sorted(options.columns.keys() - _headings().keys()):
+        raise RcmError(
+            f"--column has no key {unknown[0]!r}. Choose from: {', '.join(_headings())}."
+        )
     for heading in (*options.columns.values(), *options.ignore):
         if heading and fold(heading) not in by_name:
             raise RcmError(f"{sheet.path} has no column {heading!r}. {listed}")

@@ -64,13 +64,19 @@ def _take(plant: Plant, arrival: Arrival) -> InboxFile:
     except Exception as error:
         if arrival.has_changed():
             return InboxFile(arrival.name, "waiting", _COPYING)
-        # A full disk or a database that is down is no fault of the file's: it stays, to be retried.
-        if not isinstance(error, RcmError) or isinstance(error.__context__, DBAPIError):
+        if not isinstance(error, RcmError) or _came_from_the_system(error):
             return InboxFile(arrival.name, "failed", explained(error))
         return _set_aside(plant, arrival, str(error))
     counts = {name: int(row[name]) for name in ("rows", "accepted", "duplicates", "rejected")}
     reason = f"See why rows were rejected: rcm rejected {row['number']}" * bool(row["rejected"])
     return InboxFile(arrival.name, "ingested", reason, **counts)
+
+
+def _came_from_the_system(error: BaseException) -> bool:
+    """A full disk, or a database or share that is down, is no fault of the file's."""
+    if isinstance(error, DBAPIError) or (isinstance(error, OSError) and error.errno):
+        return True
+    return error.__context__ is not None and _came_from_the_system(error.__context__)
 
 
 def _set_aside(plant: Plant, arrival: Arrival, reason: str) -> InboxFile:

@@ -15,7 +15,7 @@ from rcm.jobs.cases import track_cases
 from rcm.jobs.inbox import InboxFile, explained, take_inbox
 from rcm.jobs.live import live_record
 from rcm.jobs.models import models_in_force
-from rcm.jobs.notices import notify
+from rcm.jobs.notices import Delivery, notify
 from rcm.jobs.plant import Plant
 from rcm.jobs.report import report
 from rcm.jobs.retrain import retrain
@@ -106,7 +106,7 @@ def _step(name: str, errors: list[str]) -> Iterator[None]:
 
 def _analyse(plant: Plant, result: Run, errors: list[str]) -> Run:
     logs = plant.store.logs()
-    history, assessment = build_history(logs, plant.settings, None), None
+    history, assessment, live = build_history(logs, plant.settings, None), None, None
     with _step("retrain", errors):
         result = replace(result, retrained=retrain(plant, history))
     rules = [rule for model in models_in_force(plant).values() for rule in model.finding.rules]
@@ -117,15 +117,15 @@ def _analyse(plant: Plant, result: Run, errors: list[str]) -> Run:
         result = replace(result, open_cases=len(assessment.cases))
         result = replace(result, new_cases=_newly_open(plant, assessment.cases))
     with _step("judge the rules", errors):
-        decayed = live_record(plant, history).query("decayed")
+        live = live_record(plant, history)
+        decayed = live[live["decayed"]]
         result = replace(result, decayed=dict(zip(decayed["rule"], decayed["reason"], strict=True)))
     with _step("write the report", errors):
-        result = replace(result, report=report(plant, history=history, assessment=assessment))
+        result = replace(result, report=report(plant, None, history, assessment, live))
+    delivery, cases = Delivery(), assessment.cases if assessment else ()
     with _step("notify", errors):
-        cases = assessment.cases if assessment else ()
         delivery = notify(plant, history, cases, stale, result.decayed)
-        result = replace(result, notified=delivery.sent, undelivered=delivery.failures)
-    return result
+    return replace(result, notified=delivery.sent, undelivered=delivery.failures)
 
 
 def _newly_open(plant: Plant, cases: Sequence[Case]) -> tuple[str, ...]:

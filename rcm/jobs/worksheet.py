@@ -22,7 +22,8 @@ from rcm.settings.modes import ModeSettings
 
 Table = dict[str, Any]
 
-_STRATEGY = "current_task.strategy"
+_STRATEGY, _INTERVAL = "current_task.strategy", "current_task.interval"
+_STATUTORY = "current_task.statutory"
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ def worksheet(
         _check(cells, values)
         changed = {key: value for key, value in values.items() if value != old[key]}
         changes += [Change(name, key, old[key], value) for key, value in changed.items()]
-        if cells.keys() - values.keys():
-            remarks.append(f"{name}: its current task is not read, as no strategy is given for it.")
+        if _INTERVAL in cells.keys() - values.keys():
+            remarks.append(f"{name}: its interval is not read, as no current strategy is given.")
         if kept := [key for key in old if old[key] and key in fmea.keys and key not in values]:
             remarks.append(f"{name}: blank here, and kept in rcm.toml: {', '.join(kept)}.")
         if values or name not in standing:
@@ -86,7 +87,14 @@ def _values(cells: Cells, old: Table) -> Table:
     # The current task's interval means nothing without its strategy.
     if _STRATEGY in values or values == outside_task:
         return values
-    return {_STRATEGY: old[_STRATEGY]} | values if old[_STRATEGY] else outside_task
+    if old[_STRATEGY]:
+        return {_STRATEGY: old[_STRATEGY]} | values
+    if values.get(_STATUTORY):
+        raise RcmError(
+            f"{cells[_STATUTORY].place}: a statutory task must be named, so that it is never "
+            'dropped. Give its kind, such as failure-finding, in a column "Current strategy".'
+        )
+    return outside_task
 
 
 def _edit(changed: Table, old: Table) -> Table:

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from tests.automation.sites import mined_site
+from tests.automation.sites import current_site, mined_site
 
 SECRET = "s3cr3t-t0ken"
 
@@ -63,3 +63,8 @@ def webhooks(monkeypatch, no_real_addresses):
 @pytest.fixture
 def site(tmp_path_factory, tmp_path):
     return mined_site(tmp_path_factory.getbasetemp()).copy(tmp_path / "water works")
+
+
+@pytest.fixture
+def current(tmp_path_factory, tmp_path):
+    return current_site(tmp_path_factory.getbasetemp()).copy(tmp_path / "current")

@@ -91,3 +91,11 @@ def mined_site(base):
     site.catch_up(after=truth.start - DAY, until=MINED)
     mine(site.plant, horizon="7d", step="12h")
     return site
+
+
+@cache
+def current_site(base):
+    """The same, once all its logs have come."""
+    site = mined_site(base).copy(base / "current-site")
+    site.catch_up()
+    return site

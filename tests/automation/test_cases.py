@@ -10,9 +10,8 @@ from tests.automation.sites import DAY, TODAY
 
 
 @pytest.fixture
-def site(site):
-    site.catch_up()
-    return site
+def site(current):
+    return current
 
 
 def test_the_open_cases_are_the_assets_that_are_failing(site, rcm):

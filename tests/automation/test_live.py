@@ -37,8 +37,8 @@ def test_a_rule_has_no_record_until_later_data_comes(site, rcm):
     assert (row["failures"], row["asset_years"], row["decayed"]) == (0, 0, False)
 
 
-def test_a_sound_rule_catches_the_later_failures_and_keeps_its_record_when_found_again(site):
-    site.catch_up()
+def test_a_sound_rule_catches_the_later_failures_and_keeps_its_record_when_found_again(current):
+    site = current
     [row] = live(site.plant).itertuples()
     assert row.failures == len(site.rows("failures")) > 5
     assert row.caught >= row.failures - 1
@@ -49,8 +49,8 @@ def test_a_sound_rule_catches_the_later_failures_and_keeps_its_record_when_found
     assert live(site.plant).set_index("rule").since[row.rule] == MINED
 
 
-def test_a_failure_just_after_the_start_is_caught_by_a_case_from_before_it(site):
-    site.catch_up()
+def test_a_failure_just_after_the_start_is_caught_by_a_case_from_before_it(current):
+    site = current
     plant, failed = site.plant, site.rows("failures").time.min().to_pydatetime()
     model, since = models_in_force(plant)["bearing"], failed - DAY / 1440
     (trial,) = try_rules(plant, load_history(plant, failed), model, [model.finding.rules], since)
@@ -58,8 +58,8 @@ def test_a_failure_just_after_the_start_is_caught_by_a_case_from_before_it(site)
 
 
 @pytest.mark.parametrize("kind", ["mean", "change", "level"])
-def test_reading_only_recent_data_changes_no_record(site, kind):
-    site.catch_up()
+def test_reading_only_recent_data_changes_no_record(current, kind):
+    site = current
     plant, signal = site.plant, Signal(kind, "vibration", 7 * DAY)
     threshold = Condition(Term(signal.name), ">=", 3.3 if kind == "mean" else 0.1)
     rule = replace(RULE, checks=(Check(threshold, (signal,), "", "", ""),))
@@ -128,9 +128,8 @@ def test_rules_change_only_when_a_period_is_set_and_over(site):
     assert len(site.plant.store.models.all()) == 2
 
 
-def test_a_model_that_backtests_worse_is_stored_and_not_put_in_force(site):
-    before = findings_in_force(site.plant)
-    site.catch_up()
+def test_a_model_that_backtests_worse_is_stored_and_not_put_in_force(current):
+    site, before = current, findings_in_force(current.plant)
     # An export that overwrites the past with a flat line leaves nothing to learn from.
     past = site.rows("readings", after=site.truth.start - DAY, until=MINED)
     site.ingest("readings", past.assign(vibration=dead_sensor))

@@ -12,6 +12,12 @@ from rcm.jobs.verdicts import case_log, record_verdict
 from tests.automation.sites import DAY, MINED, TODAY
 
 
+@pytest.fixture
+def no_report(monkeypatch):
+    """Drawing the report is most of a small run, and is not what these tests are about."""
+    monkeypatch.setattr(running, "report", lambda *_: None)
+
+
 def outcomes(result):
     return {file.file: file.outcome for file in result.files}
 
@@ -39,6 +45,7 @@ def test_a_cycle_from_the_inbox_to_the_report_and_then_one_with_nothing_new(site
     assert len(site.plant.store.models.all()) == 1
 
 
+@pytest.mark.usefixtures("no_report")
 def test_only_the_new_rows_of_a_file_that_grew_are_taken(site):
     site.drop("readings/log.csv", site.rows("readings", until=TODAY - DAY))
     run(site.plant)
@@ -47,6 +54,7 @@ def test_only_the_new_rows_of_a_file_that_grew_are_taken(site):
     assert (file.accepted, file.rejected, path.exists()) == (2 * 12, 0, True)
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_cut_file_waits_and_bad_ones_are_set_aside_while_the_rest_go_in(site, rcm, monkeypatch):
     monkeypatch.setattr(inbox, "SETTLE_SECONDS", 0)
     site.deliver()
@@ -68,6 +76,7 @@ def test_a_cut_file_waits_and_bad_ones_are_set_aside_while_the_rest_go_in(site, 
     assert run(site.plant).status == 0
 
 
+@pytest.mark.usefixtures("no_report")
 def test_each_outage_is_told_once_even_while_it_catches_up(site, webhooks, monkeypatch):
     [hook] = webhooks(1)
 
@@ -85,6 +94,7 @@ def test_each_outage_is_told_once_even_while_it_catches_up(site, webhooks, monke
     assert len(stale_titles()) == 2
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_notification_is_tried_again_only_where_it_failed_and_leaks_no_secret(
     site, rcm, webhooks
 ):
@@ -102,13 +112,12 @@ def test_a_notification_is_tried_again_only_where_it_failed_and_leaks_no_secret(
         assert broken.secret.encode() not in content
 
 
-def test_a_report_that_cannot_be_written_stops_no_notification(site, webhooks):
+def test_a_report_that_fails_stops_no_notification(current, webhooks, monkeypatch):
     [hook] = webhooks(1)
-    site.deliver()
-    (site.folder / "reports" / "report.html").mkdir()
-    result = run(site.plant)
+    monkeypatch.setattr(running, "report", lambda *_: 1 / 0)
+    result = run(current.plant)
     assert (result.status, len(hook.messages)) == (1, 2)
-    assert runs(site.plant).problems[0][0].startswith("Could not write the report")
+    assert runs(current.plant).problems[0][0].startswith("Could not write the report")
 
 
 def test_an_empty_workspace_runs_and_clears_up_after_a_killed_report(tmp_path, rcm):
@@ -119,6 +128,7 @@ def test_an_empty_workspace_runs_and_clears_up_after_a_killed_report(tmp_path, r
 
 
 @pytest.mark.parametrize("log", ["failures", "readings"])
+@pytest.mark.usefixtures("no_report")
 def test_an_export_with_no_rows_is_not_a_bad_file(site, log):
     site.drop(f"{log}/quiet-day.csv", pd.DataFrame(columns=site.rows(log).columns))
     assert outcomes(run(site.plant)) == {f"{log}/quiet-day.csv": "ingested"}
@@ -128,3 +138,18 @@ def test_the_schedule_names_this_workspace(site, rcm):
     shown = rcm("-C", site.folder, "schedule", "systemd", "--every", "6h")
     assert 'water works" "run"' in shown.out
     assert "systemctl --user enable --now rcm-water-works-" in shown.err
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_good_file_is_not_set_aside_when_the_database_is_full(site, monkeypatch):
+    def full(connection, *_):
+        connection.exec_driver_sql("PRAGMA max_page_count = 1")
+        connection.exec_driver_sql("CREATE TABLE filler AS SELECT zeroblob(9000000)")
+
+    path = site.drop("failures/new.csv", site.rows("failures"))
+    with monkeypatch.context() as patch:
+        patch.setattr("rcm.store.files.NewFiles.enter", lambda _, *given: full(*given))
+        result = run(site.plant)
+    assert (result.status, path.exists()) == (1, True)
+    assert "disk is full" in result.problems[0]
+    assert outcomes(run(site.plant)) == {"failures/new.csv": "ingested"}

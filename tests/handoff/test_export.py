@@ -16,16 +16,14 @@ from rcm.report.definitions import _FORMS, expression_of
 from rcm.report.requests import as_csv
 from rcm.signals.profile import Driver, Profile
 from rcm.signals.signal import Kind, Signal
-from tests.automation.sites import TODAY, mined_site
+from tests.automation.sites import TODAY, current_site
 
 WEEK = timedelta(days=7)
 
 
 @pytest.fixture
 def site(tmp_path_factory, tmp_path):
-    site = mined_site(tmp_path_factory.getbasetemp()).copy(tmp_path / "site")
-    site.catch_up()
-    return site
+    return current_site(tmp_path_factory.getbasetemp()).copy(tmp_path / "site")
 
 
 def read(path):

@@ -146,7 +146,7 @@ def test_an_fmea_with_a_title_block_merged_cells_and_a_row_for_each_cause(folder
             *("Potential Effect(s) of Failure", "Sev", "Potential Cause(s)", "Consequence"),
             "MTBF (hours)",
         ],
-        ["Pump", "Casing", "Hold pressure", "Crack", "Spray", 9, "Frost", "S", 43800],
+        ["Pumps", "Casing", "Hold pressure", "Crack", "Spray", 9, "Frost", "S", 43800],
         ["", "", "", "", "Flooding", 7, "Hammer"],
         ["", "", "", "Wear", "Low flow", 3, "Grit", "Operational"],
         ["", "Shaft", "", "Wear", "Noise", 3, "Grit", "n/a"],
@@ -217,7 +217,7 @@ def test_an_interval_needs_a_strategy_from_the_sheet_or_from_before(folder):
     read = read_csv(folder, "mode,PM interval\nseal,1y\nbelt,30d\n", write=True)
     task = open_plant(folder).settings.modes["seal"].current_task
     assert (task.strategy, task.interval.days, task.statutory) == ("scheduled-discard", 365, True)
-    assert read.remarks == ("belt: its current task is not read, as no strategy is given for it.",)
+    assert read.remarks == ("belt: its interval is not read, as no current strategy is given.",)
 
 
 def test_columns_can_be_named(folder, rcm):
@@ -242,6 +242,7 @@ def test_columns_can_be_named(folder, rcm):
         ("mode,effect\nbelt,Stops\n,Burns\n", "line 3: it has no failure mode"),
         ("mode,applies to\nbelt,type =\n", "names no assets"),
         ("mode,logged as\nbelt,007\n", "both logged as '007'"),
+        ("mode,statutory\nbelt,yes\n", "line 2, .*a statutory task must be named"),
         ("mode,effect\n", "names no failure mode"),
     ],
 )
