@@ -19,7 +19,7 @@ ROLES = {
     "assets": "asset type in_service out_of_service",
 }
 DATE_ROLES = ("time", "end", "in_service", "out_of_service")
-_NO_DATES = f"{CLOCK}|(?:true|false|yes|no|y|n)$"
+_FLAG = r"(?i:true|false|yes|no|[yn01])$"
 _REQUIRED = {"events": "time code", "failures": "time mode", "maintenance": "time mode"}
 _REQUIRED |= {"readings": "time", "work-orders": "time", "assets": ""}
 
@@ -118,7 +118,10 @@ def _find(
     def present(names: list[str]) -> list[int]:
         places = dict.fromkeys(free[key] for key in map(name_key, names) if key in free)
         if role in DATE_ROLES:
-            return [place for place in places if not is_like(sheet, place, _NO_DATES)]
+            return [place for place in places if not is_like(sheet, place, f"{CLOCK}|{_FLAG}")]
+        if role == "mode":  # A column called `failure` may say only whether there was one.
+            flags = [place for place in places if is_like(sheet, place, _FLAG)]
+            return [p for p in places if p not in flags or "mode" in name_key(sheet.header[p])]
         return list(places)
 
     if own := present(preset["columns"].get(role, [])):

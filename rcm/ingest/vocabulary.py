@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from rcm.resources import resource
@@ -19,6 +19,7 @@ def presets() -> dict[str, Any]:
     return tomllib.loads((resource("data") / "presets.toml").read_text(encoding="utf-8"))
 
 
+@lru_cache(maxsize=1 << 16)
 def name_key(name: str) -> str:
     """A column's name without case, accents, spaces, punctuation or a unit in brackets."""
     bare = re.sub(r"\s*[(\[](?!\d+\)|T\))[^()\[\]]*[)\]]\s*$", "", name[:200]) or name

@@ -41,8 +41,9 @@ def ingest(
             try:
                 results.append({"file": _name(path)} | _ingest(plant, kind, path, options, show))
             except RcmError as error:
-                stored = " The files before it are stored." if results else ""
-                raise RcmError(f"{error}{stored}") from None
+                if results:
+                    error.args = (f"{error} The files before it are stored.",)
+                raise
             if kind == "readings":
                 compact(plant.store)
     return pd.DataFrame(results, columns=_COLUMNS)

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from rcm.errors import RcmError
 from rcm.store.blocks import merge
+from rcm.store.database import StoreError
 from rcm.store.files import live_files
 from rcm.store.parquet import FileEntry, Wanted
 from rcm.store.source import gather
@@ -21,7 +21,7 @@ _MOST = 2**24  # values merged at once
 def compact(store: Store) -> None:
     """Hold the writers' lock. Superseded values are kept, so every ingest can still be undone."""
     # The ingest before this is stored, and must not seem to fail; the next one tries again.
-    with suppress(OSError, RcmError):
+    with suppress(OSError, StoreError):
         with store.database.transaction() as connection:
             files = live_files(connection)
         if chosen := _due(files):

@@ -17,6 +17,10 @@ _ONE_WRITER = "SELECT pg_advisory_xact_lock(hashtext('rcm ' || current_schema())
 _TICK = timedelta(microseconds=1)
 
 
+class StoreError(RcmError):
+    """The database or a stored file is at fault, and not what was being put in."""
+
+
 class Database:
     """The records' database: the SQLite file `path`, or the PostgreSQL database at `url`."""
 
@@ -61,7 +65,7 @@ class Database:
                 if self.is_file
                 else "Check the server and `database` in rcm.toml"
             )
-            raise RcmError(f"Cannot use {self.name}: {cause}. {remedy}.") from None
+            raise StoreError(f"Cannot use {self.name}: {cause}. {remedy}.") from None
 
 
 def table_of(model: type[SQLModel]) -> Table:

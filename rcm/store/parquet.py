@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from rcm.errors import RcmError
 from rcm.store.blocks import Block, regroup, run_starts
+from rcm.store.database import StoreError
 
 _KEYS = ["asset", "time", "date_only", "ingest"]
 _GROUP_ROWS = 32_768
@@ -148,7 +148,7 @@ def read_blocks(folder: Path, entry: FileEntry, wanted: Wanted) -> list[Block]:
                 if _holds(file.metadata.row_group(group), wanted, is_long)
             ]
     except (OSError, pa.ArrowInvalid) as error:
-        raise RcmError(
+        raise StoreError(
             f"Cannot read {folder / entry.name}: {str(error).rstrip('. ')}. "
             "If it is lost or damaged, restore it from a copy of the workspace."
         ) from None

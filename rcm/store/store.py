@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
 
-from rcm.errors import RcmError
-from rcm.store.database import Database, fetch, table_of
+from rcm.store.database import Database, StoreError, fetch, table_of
 from rcm.store.keeping import Cases, Keeper, Models, Notes, Notices, Runs, Verdicts
 from rcm.store.names import load_names
 from rcm.store.tables import Gap, Ingest, RejectedRow, Sensor
@@ -114,5 +113,5 @@ class Store(Keeper):
         finally:
             files.close()
             # What cannot be swept now is harmless, and the next writer tries again.
-            with suppress(OSError, RcmError):
+            with suppress(OSError, StoreError):
                 sweep(self.database, self.folder)

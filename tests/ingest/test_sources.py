@@ -203,6 +203,11 @@ def test_downtime_is_stored_in_hours(plant):
     assert rows(plant.store.logs().failures, "downtime") == [(1.5,), (1.5,), (1.5,), (None,)]
 
 
+def test_a_column_of_flags_is_no_mode(plant):
+    with pytest.raises(RcmError, match="no column for the mode"):
+        put(plant, "failures", f"asset,time,failure\nP1,{T0},0\nP1,{T1},1\n")
+
+
 def test_a_register_with_years_and_open_ends(plant):
     text = "Equipment,Class,Installed,Retired\nP1,Pump,2015,31.12.9999\nP2,pump,,\nTotal: 2\n"
     put(plant, "assets", text)

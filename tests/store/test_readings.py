@@ -92,6 +92,7 @@ EXPORTS = st.dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(st.one_of(EXPORTS, EXPORTS, st.integers(0, 5)), min_size=4, max_size=8))
 def test_any_ingests_and_undos_agree_with_replaying_those_that_stand(steps):
