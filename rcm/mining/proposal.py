@@ -28,7 +28,7 @@ _SEARCH_ALPHA = 0.05
 _SEEDS = 4
 _RESCANNED = 6
 _PRICE_OF_A_CUT = 3.0
-_PRICE_OF_A_PAIR = {"": 0.0, "-": 0.0, "*": 2.0, "/": 2.0}  # for being harder to read
+_PRICE_OF_A_PAIR = {"": 0.0, "-": 2.0, "*": 3.0, "/": 3.0}  # for being harder to read
 
 
 def merit_alone(sample: Sample) -> NDArray[np.float64]:

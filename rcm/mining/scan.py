@@ -92,12 +92,13 @@ def best_cuts(
     Cuts are tried where the failures lie.
     """
     scores, cuts = np.zeros(len(failing)), np.zeros(len(failing), np.float32)
-    stride = max(failing.shape[1] // most_cuts, 1)
+    tried = held if held.shape[1] else failing
+    stride = max(tried.shape[1] // most_cuts, 1)
     for row in range(len(failing)):
         below = held_below = healthy_below = 0
         last = np.float32(-np.inf)
-        for place in range(0, failing.shape[1], stride):
-            cut = failing[row, place]
+        for place in range(0, tried.shape[1], stride):
+            cut = tried[row, place]
             if cut == last or cut == np.inf:
                 continue
             last = cut

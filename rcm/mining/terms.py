@@ -75,13 +75,13 @@ class Vocabulary:
     def log_tried(self, conditions: Sequence[Condition]) -> float:
         """The log of the number of rules that a rule's p must be multiplied by.
 
-        Each condition is one of so many terms, in either direction, cut at any failure's value.
+        Each condition is one of so many terms, in either direction, cut at any failing value.
         Rules of one condition get half of the significance level, of two a quarter, and so on.
         """
         total = len(conditions) * math.log(2) - math.lgamma(len(conditions) + 1)
         for condition in conditions:
             flag = self.sample.column[condition.term.column].flag
-            cuts = 1 if flag else len(self.sample.failing) * self.sample.failing.weight
+            cuts = 1 if flag else self.sample.failing.values[0].size * self.sample.failing.weight
             total += self.log_choices(condition.term) + math.log(2 * cuts)
         return total
 

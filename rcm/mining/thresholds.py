@@ -7,14 +7,18 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from rcm.mining.rules import Condition
+from rcm.mining.rules import Condition, Values
 from rcm.mining.uncovered import Side, Uncovered
 
 Floats = NDArray[np.float64]
 
-# How much less likely a threshold is to be the right one for each failure that it loses.
-_NATS_A_FAILURE = 1.5
-_EARLINESS = 0.1  # the share of a catch that is earned by holding all through the window
+# How much less likely a threshold is to be the right one for each failure that it loses. A
+# window's extreme is a noisier guide than a row's value.
+_NATS_A_ROW = 1.5
+_NATS_A_WINDOW = 0.75
+_HEALTHY_BELOW = 200  # thresholds tried below the lowest failure
+_EDGES = 200  # and among the values that failing windows pass through
+_EARLINESS = 0.2  # the share of a catch that is earned by holding all through the window
 _PLAUSIBLE_NATS = 8.0
 _BAND = (0.35, 0.5, 0.65)
 
@@ -31,49 +35,47 @@ def settle(
     The single best cut on the training windows hugs one failure and so misses the next one that
     falls a little short. `false_alert_cost` is in failures caught.
     """
-    failing = _extremes(uncovered.failing, condition, others)
-    healthy = _extremes(uncovered.healthy, condition, others)
+    held, sign = _held(uncovered.failing, condition, others), condition.sign
+    failing, healthy = _extremes(held), _extremes(_held(uncovered.healthy, condition, others))
     if not len(failing):
         return condition
-    below = healthy[: np.searchsorted(healthy, failing[0])][-200:]
-    edges = np.unique(np.concatenate([below, failing, healthy[healthy >= failing[0]]]))
+    through = np.sort(held[np.isfinite(held)])
+    near = healthy[max(np.searchsorted(healthy, failing[0]) - _HEALTHY_BELOW, 0) :]
+    edges = np.unique(np.concatenate([near, failing, through[:: len(through) // _EDGES + 1]]))
     edges = edges[edges <= failing[-1]]
-    # A threshold above edges[i - 1], up to edges[i], hits the same windows as edges[i].
-    caught = len(failing) - np.searchsorted(failing, edges)
-    false_alerts = len(healthy) - np.searchsorted(healthy, edges)
-    cost = false_alert_cost * uncovered.healthy.windows.weight
-    if uncovered.positions > 1:
-        held = uncovered.failing.holds(others)
-        values = np.sort(
-            condition.sign * condition.term.values(uncovered.failing.windows.columns)[held]
-        )
-        values = values[np.isfinite(values)]
-        through = (len(values) - np.searchsorted(values, edges)) / uncovered.positions
-        caught = (1 - _EARLINESS) * caught + _EARLINESS * through
-    nats = (caught - cost * false_alerts) * _NATS_A_FAILURE / math.sqrt(max(cost, 1))
     if len(edges) == 1:
-        return replace(
-            condition, threshold=condition.sign * _roundest(edges[0], edges[0], edges[0])
-        )
-    # The lowest edge would make the condition idle, and has no gap below it to round in.
-    nats = nats[1:] - nats[1:].max()
+        return replace(condition, threshold=sign * _roundest(edges[0], edges[0], edges[0]))
+    # A threshold above edges[i], up to edges[i + 1], hits the same windows as edges[i + 1]. The
+    # lowest edge itself would make the condition idle.
+    caught, false_alerts, early = (
+        len(values) - np.searchsorted(values, edges[1:]) for values in (failing, healthy, through)
+    )
+    cost = false_alert_cost * uncovered.healthy.windows.weight
+    gains = caught - cost * false_alerts
     for limit in limits:
-        gap = np.searchsorted(edges, np.float32(condition.sign * limit)) - 1
-        if 0 <= gap < len(nats) and nats[gap] > -_NATS_A_FAILURE - 1e-9:
+        gap = np.searchsorted(edges, np.float32(sign * limit)) - 1
+        if 0 <= gap < len(gains) and gains[gap] >= gains.max() - 1:
             return replace(condition, threshold=limit)
+    gains -= _EARLINESS * (caught - early / uncovered.positions)
+    sharpness = _NATS_A_ROW if uncovered.positions == 1 else _NATS_A_WINDOW
+    nats = (gains - gains.max()) * sharpness / math.sqrt(max(cost, 1))
     low, middle, high = _band(edges, nats)
     if (grid := _resolution(edges)) is not None:
         low, middle, high = (math.ceil(value / grid) * grid for value in (low, middle, high))
     return replace(condition, threshold=condition.sign * _roundest(low, middle, high) + 0.0)
 
 
-def _extremes(side: Side, condition: Condition, others: Sequence[Condition]) -> Floats:
-    """How far each window that the other conditions hit goes, sorted."""
+def _held(side: Side, condition: Condition, others: Sequence[Condition]) -> Values:
+    """By window and position: the term's signed value where the other conditions hold."""
     held = side.holds(others)
     rows = held.any(axis=1)
     columns = {name: side.windows.columns[name][rows] for name in condition.term.columns}
-    values = np.where(held[rows], condition.sign * condition.term.values(columns), np.nan)
-    extremes = np.fmax.reduce(values, axis=1)
+    return np.where(held[rows], condition.sign * condition.term.values(columns), np.nan)
+
+
+def _extremes(held: Values) -> Floats:
+    """How far each window goes, sorted."""
+    extremes = np.fmax.reduce(held, axis=1)
     return np.sort(extremes[np.isfinite(extremes)]).astype(np.float64)
 
 
@@ -91,9 +93,8 @@ def _resolution(values: Floats) -> float | None:
     """The step in which the values are recorded, if it is a whole number or a short decimal."""
     for decimals in range(4):
         scaled = values * 10**decimals
-        if np.abs(scaled).max() < 1e5 and np.abs(scaled - scaled.round()).max() < 1e-2 * (
-            np.abs(scaled).max() / 1e5
-        ) + 1e-6 and np.abs(scaled).max() >= 1:  # fmt: skip
+        size = np.abs(scaled).max()
+        if 1 <= size < 1e5 and np.abs(scaled - scaled.round()).max() < 1e-7 * size + 1e-6:
             return 10.0**-decimals
     return None
 

@@ -15,6 +15,8 @@ from rcm.mining.terms import TermList
 # The share of a catch that is earned by holding through the window rather than only once in it.
 # Of two rules that catch the same failures, this prefers the one that warns earlier.
 EARLINESS = 0.3
+# In failures, however many there are, so that earliness alone never pays for another condition.
+EARLINESS_IN_ALL = 4.0
 _CELLS_A_PASS = 2_000_000
 
 
@@ -76,7 +78,8 @@ class Uncovered:
         self.terms_used = [condition.term for rule in chosen for condition in rule.conditions]
         self.totals = (float(self.failing.open.sum()), float(self.healthy.open.sum()))
         self.positions = sample.failing.values.shape[2]
-        self._earliness = EARLINESS if self.positions > 1 else 0.0
+        earliness = min(EARLINESS, EARLINESS_IN_ALL / max(self.totals[0], 1))
+        self._earliness = earliness if self.positions > 1 else 0.0
 
     def evidence(self, conditions: Sequence[Condition]) -> float:
         held = self.failing.holds(conditions)
