@@ -7,7 +7,18 @@ from typing import Annotated
 import typer
 
 from rcm import __version__
-from rcm.cli import decision, handoff, logs, orders, prediction, reports, start, tables, unattended
+from rcm.cli import (
+    compare,
+    decision,
+    handoff,
+    logs,
+    orders,
+    prediction,
+    reports,
+    start,
+    tables,
+    unattended,
+)
 from rcm.cli.output import say
 from rcm.errors import RcmError
 
@@ -17,7 +28,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (start, logs, orders, prediction, decision, reports, handoff, tables, unattended):
+for group in (
+    start,
+    logs,
+    orders,
+    prediction,
+    decision,
+    reports,
+    handoff,
+    tables,
+    compare,
+    unattended,
+):
     app.add_typer(group.commands)
 
 
