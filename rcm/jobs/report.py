@@ -8,6 +8,7 @@ import pandas as pd
 from rcm.errors import RcmError
 from rcm.history.results import History
 from rcm.jobs.cases import track_cases
+from rcm.jobs.compare import stored_comparison
 from rcm.jobs.history import load_history
 from rcm.jobs.life import analyse_lives
 from rcm.jobs.live import live_record
@@ -77,6 +78,7 @@ def gather(
         live=live,
         verdicts={row["key"]: (row["verdict"], row["note"]) for row in judged.to_dict("records")},
         stored=_stored(plant, now),
+        comparison=stored_comparison(plant),
     )
 
 

@@ -1,10 +1,10 @@
 """What has changed since the last report."""
 
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from rcm.durations import say_duration
 from rcm.report.contents import Contents
@@ -33,11 +33,11 @@ class Reports(BaseModel):
 def follow(stored: str | None, contents: Contents) -> Reports:
     """Writing the same report twice does not wipe out its news."""
     digest = _digest(contents)
-    with suppress(ValidationError):
-        last = Reports.model_validate_json(stored or "")
-        same = last.latest == digest.model_copy(update={"written": last.latest.written})
-        return Reports(latest=digest, earlier=last.earlier if same else last.latest)
-    return Reports(latest=digest)
+    if stored is None:
+        return Reports(latest=digest)
+    last = Reports.model_validate_json(stored)
+    same = last.latest == digest.model_copy(update={"written": last.latest.written})
+    return Reports(latest=digest, earlier=last.earlier if same else last.latest)
 
 
 def _digest(contents: Contents) -> Digest:
@@ -63,12 +63,7 @@ def changes(before: Digest, now: Digest) -> Iterator[tuple[str, str]]:
         ]
         if cases:
             yield f"{counted(len(cases), 'case')} {word}", listed(cases)
-    more = {mode: count - before.failures.get(mode, 0) for mode, count in now.failures.items()}
-    if more := {mode: count for mode, count in more.items() if count > 0}:
-        # Sorting the logs anew may only have moved failures from one mode to another.
-        added = sum(now.failures.values()) - sum(before.failures.values())
-        heading = f"{counted(added, 'more failure')}" if added > 0 else "Failures sorted anew"
-        yield heading, listed(f"{mode} +{count:,}" for mode, count in more.items())
+    yield from _failures(before.failures, now.failures)
     for word, these, those in (("came into force", now, before), ("withdrawn", before, now)):
         if modes := [mode for rule, mode in these.rules.items() if rule not in those.rules]:
             yield f"{counted(len(modes), 'rule')} {word}", listed(dict.fromkeys(modes))
@@ -82,3 +77,13 @@ def changes(before: Digest, now: Digest) -> Iterator[tuple[str, str]]:
     for word, these, those in (("added", now, before), ("removed", before, now)):
         if modes := [mode for mode in these.failures if mode not in those.failures]:
             yield f"{counted(len(modes), 'mode')} {word}", listed(modes)
+
+
+def _failures(before: dict[str, int], now: dict[str, int]) -> Iterator[tuple[str, str]]:
+    """Besides new logs, an undone ingest or a new mapping may have moved the counts."""
+    moves = Counter(now)
+    moves.subtract(before)
+    if moved := [f"{mode} {'−+'[n > 0]}{abs(n):,}" for mode, n in moves.most_common() if n]:
+        net = moves.total()
+        heading = counted(abs(net), "more failure" if net > 0 else "fewer failure")
+        yield heading if net else "Failures sorted anew", listed(moved)

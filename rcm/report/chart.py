@@ -88,10 +88,11 @@ class Scale:
 
 
 def axis_number(value: float) -> str:
+    """A round number is shortened, as in 250k. Any other keeps the digits that set it apart."""
     for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= max(size, 1e4):
-            return number(value / size, 6) + letter
-    return number(value, 6)
+        if abs(value) >= max(size, 1e4) and float(f"{value:.4g}") == value:
+            return number(value / size, 4) + letter
+    return number(value, 9)
 
 
 def line(x: Floats, y: Floats, tone: Tone, legend: str = "") -> Layer:

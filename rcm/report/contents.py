@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pandas as pd
 
+from rcm.challengers.results import Comparison
 from rcm.history.results import History
 from rcm.prediction.results import Assessment, Model
 from rcm.reliability.results import Life
@@ -37,3 +38,8 @@ class Contents:
     live: pd.DataFrame  # a row for each rule in force, as `rcm live` gives it
     verdicts: dict[str, tuple[str, str]]  # by a case's key: the engineer's verdict and note
     stored: Stored
+    comparison: Comparison | None  # the last that `rcm compare` made
+
+    @property
+    def zone(self) -> str:
+        return self.settings.site.timezone

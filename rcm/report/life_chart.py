@@ -10,19 +10,22 @@ from rcm.report.chart import Chart, Floats, Scale, Tick, area, axis_number, dots
 from rcm.strategy.results import Decision
 
 _SHARES = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99)
+_PAPER = (0.0005, 0.999)  # the least and greatest shares that are drawn
+_YOUNGEST = 1e-5  # as a share of the oldest age
 _MOST_DOTS = 150
 
 
 def weibull_chart(life: Life, fit: Weibull, decision: Decision | None) -> Chart:
     """On Weibull paper, where the fit is a straight line, and no further than the oldest part."""
-    seen = life.kaplan_meier.query("age > 0 and 0 < failed < 1")
+    seen = life.kaplan_meier[life.kaplan_meier["failed"].between(*_PAPER)]
+    seen = seen[seen["age"] > fit.oldest * _YOUNGEST]
     seen = seen.iloc[
         np.unique(np.linspace(0, len(seen) - 1, min(len(seen), _MOST_DOTS), dtype=int))
     ]
     youngest = np.min(seen["age"].to_numpy(), initial=fit.oldest / 4)
-    x = Scale(max(youngest / 1.3, fit.oldest / 1e5), fit.oldest * 1.1, np.log)
+    x = Scale(youngest / 1.3, fit.oldest * 1.1, np.log)
     lowest = np.min(seen["failed"].to_numpy(), initial=0.02)
-    y = Scale(0.995, max(lowest / 2.5, 5e-4), _paper)
+    y = Scale(_PAPER[1], max(lowest / 2.5, _PAPER[0]), _paper)
     curve = fit.curve(np.geomspace(x.start, fit.oldest, 60))
     on_paper = curve["failed"].between(y.end, y.start)
     along = x(curve["age"])

@@ -161,7 +161,7 @@ def alike(modes: Sequence[ModeView]) -> list[list[ModeView]]:
 def _view(contents: Contents, mode: Mode, live: dict[str, dict[Any, Any]]) -> ModeView:
     model, decision = contents.models.get(mode.name), contents.decisions.get(mode.name)
     actions = {each.rule.id: each for each in decision.actions} if decision else {}
-    zone, every = contents.settings.site.timezone, []
+    zone, every = contents.zone, []
     if model:
         every = [
             RuleView(rule, model.finding, actions.get(rule.id), live.get(rule.id), zone)

@@ -12,6 +12,7 @@ from rcm.report.modes import ModeView
 from rcm.report.words import day, listed
 from rcm.report.worksheet import COLUMNS
 from rcm.settings.automation import MISSED_READINGS
+from rcm.strategy.results import Need
 from rcm.text import counted
 
 # The words for the keys of a mode's table in rcm.toml, as the worksheet has them, for a sentence
@@ -62,7 +63,7 @@ def _risk(contents: Contents, cases: Sequence[CaseView]) -> str:
         unseen = f"{blind:,} {'could not' if stale else 'cannot'} be assessed"
         risk += f", {'and' if at_risk else 'but'} {unseen}"
     if stale:
-        return f"When the data ended on {day(end, contents.settings.site.timezone)}, {risk}"
+        return f"When the data ended on {day(end, contents.zone)}, {risk}"
     return _sentence(risk)
 
 
@@ -85,22 +86,22 @@ def _plan(modes: Sequence[ModeView]) -> str:
     return f"a strategy is set for {share(len(decisions))}" if decisions else ""
 
 
-def needs(modes: Sequence[ModeView]) -> list[tuple[str, str]]:
-    """The inputs that are wanted, and for which modes. Those wanted for the same go together."""
-    wanting: dict[str, list[str]] = defaultdict(list)
+def needs(modes: Sequence[ModeView]) -> dict[Need, list[str]]:
+    """Each input that is wanted, with the modes that want it. The most wanted comes first."""
+    wanting: dict[Need, list[str]] = defaultdict(list)
     for view in modes:
         for need in view.decision.needs if view.decision else ():
-            wanting[need.key].append(view.name)
-    together: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for key, names in sorted(wanting.items(), key=lambda item: -len(item[1])):
-        together[tuple(names)].append(INPUT_NAMES.get(key, key))
-    return [
-        (
-            _sentence(", ".join(inputs)),
-            "every mode" if len(names) == len(modes) > 1 else listed(names),
-        )
-        for names, inputs in together.items()
-    ]
+            wanting[need].append(view.name)
+    return dict(sorted(wanting.items(), key=lambda item: -len(item[1])))
+
+
+def needs_in_brief(modes: Sequence[ModeView]) -> list[tuple[str, str]]:
+    """Inputs that are wanted for the same modes go together."""
+    together: dict[str, list[str]] = defaultdict(list)
+    for need, names in needs(modes).items():
+        which = "every mode" if len(names) == len(modes) > 1 else listed(names)
+        together[which].append(INPUT_NAMES.get(need.key, need.key))
+    return [(_sentence(", ".join(inputs)), which) for which, inputs in together.items()]
 
 
 def _sentence(text: str) -> str:
@@ -109,6 +110,8 @@ def _sentence(text: str) -> str:
 
 def blind_spots(contents: Contents, modes: Sequence[ModeView]) -> Iterator[tuple[str, str]]:
     """Where silence is no assurance, gravest first: a heading, and what it touches."""
+    if is_stale(contents):
+        yield f"Nothing is known after {day(contents.assessment.at, contents.zone)}", ""
     if assets := dict.fromkeys(spot.asset for spot in contents.assessment.blind_spots):
         yield f"{counted(len(assets), 'asset')} without fresh readings", listed(assets)
     rules = [view for mode in modes for view in mode.rules]

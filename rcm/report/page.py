@@ -1,6 +1,6 @@
 """Filling in a template: the one way in which every HTML page is made."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,6 +13,11 @@ from rcm.text import counted
 
 def render(template: str, zone: str = "UTC", **context: Any) -> bytes:
     """A page that needs no other file. All text is escaped, and times are shown in `zone`."""
+    return _environment(zone).get_template(template).render(context).encode(errors="replace")
+
+
+@cache
+def _environment(zone: str) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(resource("templates")),
         autoescape=True,
@@ -28,4 +33,4 @@ def render(template: str, zone: str = "UTC", **context: Any) -> bytes:
     for each in (words.day, words.clock, words.moment):
         environment.filters[each.__name__] = partial(each, zone=zone)
     environment.globals.update(version=__version__, zone=zone)
-    return environment.get_template(template).render(context).encode(errors="replace")
+    return environment

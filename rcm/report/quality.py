@@ -37,7 +37,7 @@ def quality_of(contents: Contents, modes: Sequence[ModeView]) -> Quality:
     return Quality(
         sensors=_sensors(contents.history, contents.stored.gaps),
         files=_files(contents.stored),
-        orders=dict(orders["taken_as"].value_counts()) if len(orders) else {},  # type: ignore[arg-type]
+        orders=dict(orders["taken_as"].value_counts()) if len(orders) else {},
         set_aside=sorted((s, f.mode, why) for f in findings for s, why in f.set_aside.items()),
         left_out=left_out,
     )
@@ -56,7 +56,7 @@ def _sensors(history: History, gaps: pd.DataFrame) -> Rows:
         due=("due", "sum"),
     )
     texts = {
-        sensor: listed(f"“{t}” {n:,} times" for t, n in zip(g["token"], g["count"], strict=True))
+        sensor: listed(f"“{t}” ({n:,})" for t, n in zip(g["token"], g["count"], strict=True))
         for sensor, g in gaps.groupby("sensor")
     }
     rows = rows.assign(present=rows["count"] / rows["due"].where(rows["due"] > 0))

@@ -56,7 +56,7 @@ def trend_chart(case: Case, checks: Sequence[Check], zone: str) -> Chart:
         label=f"{check.subject} on {case.asset}, against its threshold",
         layers=(
             *_healthy(check, y),
-            line(x(days), y(values), "failing", case.asset),
+            line(x(days), y(values), "failing", "This asset"),
             dots(x(days[-1:]), y(values[-1:]), "failing"),
         ),
         x_ticks=date_ticks(x, zone),

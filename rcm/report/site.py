@@ -22,10 +22,19 @@ _ACTORS = 10
 
 def site_report(contents: Contents, reports: Reports) -> bytes:
     """With as much detail as fits. The page says what it leaves out."""
+    context = _context(contents, reports)
+    for detail in _DETAIL:
+        page = render("report.html", contents.zone, detail=detail, **context)
+        if len(page) <= LARGEST:
+            break
+    return page
+
+
+def _context(contents: Contents, reports: Reports) -> dict[str, Any]:
     modes, stale = mode_views(contents), opening.is_stale(contents)
     # With old data, time left by today's date would make every case overdue.
     cases = case_views(contents, modes, contents.assessment.at if stale else contents.now)
-    context = {
+    return {
         "contents": contents,
         "stale": stale,
         "modes": modes,
@@ -35,6 +44,7 @@ def site_report(contents: Contents, reports: Reports) -> bytes:
         "earlier": reports.earlier,
         "changes": list(changes(reports.earlier, reports.latest)) if reports.earlier else [],
         "needs": opening.needs(modes),
+        "needs_in_brief": opening.needs_in_brief(modes),
         "input_names": opening.INPUT_NAMES,
         "blind_spots": list(opening.blind_spots(contents, modes)),
         "pareto": cost_pareto(contents.history).to_dict("records"),
@@ -43,11 +53,6 @@ def site_report(contents: Contents, reports: Reports) -> bytes:
         "batches": batches(modes, contents.settings),
         "settings": settings_text(contents.settings),
     }
-    for detail in _DETAIL:
-        page = render("report.html", contents.settings.site.timezone, detail=detail, **context)
-        if len(page) <= LARGEST:
-            break
-    return page
 
 
 def _actors(contents: Contents) -> list[dict[Any, Any]]:
