@@ -1,5 +1,6 @@
 """Where the batches and folds run: on this machine's cores, or on a Dask cluster."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -34,7 +35,9 @@ def workers(scheduler: str | None) -> Iterator[Mapper]:
         # Dask runs a task again if its worker dies, and tasks have no side effects.
         yield from client.get_executor(pure=False).map(work, tasks)
 
-    with client:
+    with client, warnings.catch_warnings():
+        # A fold's sample travels with its task. Its size is bounded, and no user can act on this.
+        warnings.filterwarnings("ignore", "Sending large graph")
         if not client.nthreads():
             raise RcmError(f"The Dask scheduler at {scheduler} has no workers. Start one or more.")
         yield on_cluster

@@ -14,6 +14,7 @@ from rcm.signals.profile import Profile
 from rcm.signals.records import Indices, Marks
 from rcm.signals.signal import Signal
 from rcm.signals.traces import kept
+from rcm.threads import map_threads
 
 FOLDS = 3
 LEAST_TO_LEARN = 4  # failures, in the first fold
@@ -51,10 +52,11 @@ def prepare_folds(study: Study, knowledge: Knowledge, origins: list[int]) -> lis
     sensors = [s for s in study.sensors if s == running or not study.roles.ignored(s)]
     assets = _profiled_assets(study, sensors)
     traces = study.read(assets, sensors)
-    return [
-        _fold(study, knowledge, known, assets, _until(traces, known))
-        for known in [*origins, study.end]
-    ]
+
+    def fold(known: int) -> Fold:
+        return _fold(study, knowledge, known, assets, _until(traces, known))
+
+    return list(map_threads(fold, [*origins, study.end]))
 
 
 def _profiled_assets(study: Study, sensors: list[str]) -> Indices:

@@ -26,7 +26,7 @@ _TIERS = {"mean": 0, "events": 0, "state": 0, "rise": 0, "age": 0, "category": 0
 class Budget:
     """Past these, windows are sampled. Failures are kept far longer than healthy time."""
 
-    values: int = 12_000_000
+    values: int = 8_000_000
     failing: int = 2_000
     least_healthy: int = 3_000
 
@@ -117,7 +117,7 @@ class _Filler:
         self._done, self._age[span], self._fill[span] = span.stop, age, fill
         failing = self._draw.windows.failing[span]
         for number, side in enumerate((failing, ~failing)):
-            part, used = values[:, side & (fill > 0)], self._used[number]
+            part, used = values.compress(side & (fill > 0), axis=1), self._used[number]
             self._sides[number][:, used : used + part.shape[1]] = part
             self._used[number] += part.shape[1]
 

@@ -9,8 +9,8 @@ import numpy as np
 from rcm.records import TICK, Trace
 from rcm.signals.load import find_drivers
 from rcm.signals.profile import Habit, Profile, Running
-from rcm.signals.stops import find_running, idle_at
-from rcm.signals.traces import asset_of, kept, spaced
+from rcm.signals.stops import RunningClock, find_running
+from rcm.signals.traces import kept, spaced
 
 _MOST_STATES = 12
 _SAMPLE = 20_000
@@ -31,14 +31,14 @@ def fit_profile(
 ) -> tuple[Profile, dict[str, Trace]]:
     """The profile, and the traces with their stopped and start-up time blanked."""
     running = find_running(traces, known.running, known.start_up)
+    clock = RunningClock(running, traces[running.sensor]) if running else None
     working, habits = {}, {}
     idle: dict[int, np.ndarray] = {}
     for name, trace in traces.items():
         read = kept(trace, ~np.isnan(trace.values))
-        if running:
+        if clock:
             if id(trace.times) not in idle:
-                own = traces[running.sensor]
-                idle[id(trace.times)] = idle_at(running, own, trace.starts, trace.times)
+                idle[id(trace.times)] = clock.idle_at(trace.starts, trace.times)
             trace = replace(trace, values=np.where(idle[id(trace.times)], np.nan, trace.values))
         working[name] = trace
         if len(read.times):
@@ -49,8 +49,9 @@ def fit_profile(
 
 
 def _habit(trace: Trace, working: Trace) -> Habit:
-    asset = asset_of(trace)
-    successive = asset[1:] == asset[:-1]
+    successive = np.ones(len(trace.times) + 1, bool)
+    successive[trace.starts] = False
+    successive = successive[1:-1]
     gaps = spaced(np.diff(trace.times)[successive], _SAMPLE)
     gap = int(np.quantile(gaps, 0.9, method="lower")) * TICK if len(gaps) else timedelta(0)
     if trace.states:

@@ -32,15 +32,20 @@ def as_of(
 
 
 @njit(cache=True, nogil=True)
-def time_running(starts: Indices, times: Ticks, running: Floats) -> Floats:
-    """Ticks since the first reading after the last stop: -1 while stopped, inf before any stop."""
+def time_running(
+    starts: Indices, times: Ticks, values: Floats, sign: float, least: float
+) -> Floats:
+    """Ticks since the first reading after the last stop: -1 while stopped, inf before any stop.
+
+    An asset runs while `sign * value >= sign * least`. A gap changes nothing.
+    """
     out = np.empty(len(times))
     for asset in range(len(starts) - 1):
         stopped, started = False, -np.inf
         for reading in range(starts[asset], starts[asset + 1]):
-            if running[reading] == 0:
+            if sign * values[reading] < sign * least:
                 stopped = True
-            elif running[reading] == 1 and stopped:
+            elif stopped and not np.isnan(values[reading]):
                 stopped, started = False, times[reading]
             out[reading] = -1 if stopped else times[reading] - started
     return out

@@ -9,12 +9,12 @@ from rcm.records import TICK, Trace
 from rcm.signals.kernels import Floats
 from rcm.signals.profile import Driver
 from rcm.signals.records import Indices
-from rcm.signals.traces import aligned, asset_of, by_state
+from rcm.signals.traces import asset_of, by_state, known_at
 
 _MOST_DRIVERS = 2
 _MOST_CANDIDATES = 24
 _MOST_REGIMES = 12
-_PAIRS = 6_000
+_PAIRS = 4_000
 _FOLLOWS = 0.3  # the share of a sensor's short-term movement that a driver must explain
 
 
@@ -45,9 +45,7 @@ def find_drivers(
     if pairs.shape[1] < 100:
         return ()
     at = {
-        name: Trace(
-            trace.starts, trace.times, aligned(trace.values, trace, reference)[pairs], trace.states
-        )
+        name: Trace(trace.starts, trace.times, known_at(trace, reference, pairs), trace.states)
         for name, trace in traces.items()
     }
     names = [name for name, trace in traces.items() if not trace.states]
@@ -104,8 +102,10 @@ def _fit(
     place = places(driver, trace)[..., None]
     hats = (1 - np.abs(place - np.arange(len(driver.knots)))).clip(0)
     moves = np.nan_to_num(hats[1] - hats[0])
-    effects = np.linalg.lstsq(moves, changes, rcond=1e-6)[0]
-    left = changes - moves @ effects
+    # By the normal equations, which are tiny, and without BLAS, whose threads cost more than this.
+    gram, moments = (np.einsum("pk,ps->ks", moves, other) for other in (moves, changes))
+    effects = np.linalg.pinv(gram, rcond=1e-10) @ moments
+    left = changes - np.einsum("pk,ks->ps", moves, effects)
     # Judged on absolute errors, so that a few shared excursions do not pass for a dependence.
     before = np.abs(changes).sum(axis=0)
     explained = 1 - (np.abs(left).sum(axis=0) / before.clip(1e-300)) ** 2

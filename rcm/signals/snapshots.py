@@ -17,7 +17,7 @@ from rcm.signals.load import places
 from rcm.signals.profile import Profile
 from rcm.signals.records import Indices, Marks
 from rcm.signals.signal import Signal
-from rcm.signals.stops import idle_at
+from rcm.signals.stops import RunningClock
 from rcm.signals.traces import aligned, by_state
 
 Flags = NDArray[np.bool_]
@@ -40,7 +40,10 @@ class Snapshots:
         self, grid: Grid, traces: Mapping[str, Trace], profile: Profile, settling: int
     ) -> None:
         self.grid, self._traces, self._profile, self._settling = grid, traces, profile, settling
+        running = profile.running
+        self._clock = RunningClock(running, traces[running.sensor]) if running else None
         self._idle: dict[int, Flags] = {}
+        self._last_log: tuple[tuple[str, bool], Marks, Indices] | None = None
         self._places: dict[tuple[str, int], Floats] = {}
 
     @cached_property
@@ -52,7 +55,7 @@ class Snapshots:
         steps, fresh = self._summary((running.sensor, (), None))
         idle = np.isnan(steps[MEAN])
         if running.stopped_share < _OFTEN_STOPPED:
-            idle |= idle_at(running, self._traces[running.sensor], grid.starts, grid.time)
+            idle |= self._idle_at(grid.starts, grid.time)
         return ~grid.blank & ~(idle & fresh)
 
     def fresh(self, sensor: str) -> Flags:
@@ -82,7 +85,7 @@ class Snapshots:
             steps, centre = self._summary(stream)[0], self._profile.habits[stream[0]].centre
             life_start = self.grid.life_start
             out[chosen] = derive(steps, life_start, rows, np.array(wanted), self._settling, centre)
-        out[:, ~self.running[rows] | (rows < 0)] = np.nan
+        np.copyto(out, np.nan, where=~self.running[rows] | (rows < 0))
         return out
 
     def days_since(self, marks: Marks, rows: Indices) -> Floats:
@@ -117,9 +120,7 @@ class Snapshots:
         )  # fmt: skip
 
     def _idle_at(self, starts: Indices, times: Indices) -> Flags:
-        if (running := self._profile.running) is None:
-            return np.zeros(len(times), bool)
-        return idle_at(running, self._traces[running.sensor], starts, times)
+        return self._clock.idle_at(starts, times) if self._clock else np.zeros(len(times), bool)
 
     def _logged(self, signal: Signal, rows: Indices) -> Floats | Indices:
         grid, records = self.grid, self.grid.records
@@ -130,19 +131,26 @@ class Snapshots:
             return np.where(np.isnan(days), logged, days)
         if signal.kind in ("attribute", "category"):
             return _attribute(signal, records.attributes)[grid.asset[rows]]
-        is_event = signal.kind in ("events", "since-event")
-        none = Marks(np.empty(0, np.int64), np.empty(0, np.int64))
-        marks = (records.events if is_event else records.work).get(signal.source, none)
-        if is_event and self._profile.running and len(marks):
-            marks = marks.where(~self._idle_at(marks.starts(len(records.first)), marks.time))
+        marks, before = self._log(signal.source, signal.kind in ("events", "since-event"))
         if not signal.span:
             return self.days_since(marks, rows)
-        within = (marks.time > (grid.first[marks.asset] - 1) * grid.step) & (
-            (at := grid.row_at(marks)) < grid.starts[marks.asset + 1]
-        )
-        before = np.append(0, np.cumsum(np.bincount(at[within], minlength=len(grid))))
         first = np.maximum(rows - self._steps(signal.span) + 1, grid.life_start[rows])
         return before[rows + 1] - before[first]
+
+    def _log(self, name: str, is_event: bool) -> tuple[Marks, Indices]:
+        """A code's events, or a kind's work, and how many of them come before each row."""
+        if self._last_log is None or self._last_log[0] != (name, is_event):
+            grid, records = self.grid, self.grid.records
+            none = Marks(np.empty(0, np.int64), np.empty(0, np.int64))
+            marks = (records.events if is_event else records.work).get(name, none)
+            if is_event and len(marks):
+                marks = marks.where(~self._idle_at(marks.starts(len(records.first)), marks.time))
+            at = grid.row_at(marks)
+            within = marks.time > (grid.first[marks.asset] - 1) * grid.step
+            within &= at < grid.starts[marks.asset + 1]
+            before = np.append(0, np.cumsum(np.bincount(at[within], minlength=len(grid))))
+            self._last_log = (name, is_event), marks, before
+        return self._last_log[1:]
 
 
 def _attribute(signal: Signal, attributes: pd.DataFrame) -> Floats:
@@ -151,4 +159,5 @@ def _attribute(signal: Signal, attributes: pd.DataFrame) -> Floats:
     values = attributes[signal.source]
     if signal.kind == "attribute":
         return pd.to_numeric(values, errors="coerce").to_numpy(np.float64, na_value=np.nan)
-    return np.where(values.isna() | (values == ""), np.nan, values.astype(str) == signal.detail)
+    names = values.to_numpy(object, na_value="").astype(str)
+    return np.where(names == "", np.nan, names == signal.detail)

@@ -7,9 +7,19 @@ from rcm.records import Trace
 from rcm.signals.kernels import Floats, as_of
 
 
+_GOLDEN = (5**0.5 - 1) / 2
+
+
 def aligned(values: Floats, trace: Trace, onto: Trace) -> Floats:
     """`values`, one for each reading of `trace`, as last known at each reading of `onto`."""
     return as_of(trace.starts, trace.times, values, onto.starts, onto.times)
+
+
+def known_at(trace: Trace, onto: Trace, readings: NDArray[np.int64]) -> Floats:
+    """The trace's values at some of the readings of `onto`."""
+    if trace.times is onto.times:
+        return trace.values[readings]
+    return aligned(trace.values, trace, onto)[readings]
 
 
 def asset_of(trace: Trace) -> NDArray[np.int64]:
@@ -34,4 +44,4 @@ def spaced(values: NDArray[np.generic], most: int) -> np.ndarray:
     """At most about `most` of the values, from all over, in step with no daily rhythm."""
     if len(values) <= most:
         return values
-    return values[np.sort(np.random.default_rng(0).integers(len(values), size=most))]
+    return values[(np.arange(most) * _GOLDEN % 1 * len(values)).astype(np.int64)]
