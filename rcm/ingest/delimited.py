@@ -89,7 +89,8 @@ def _chunks(blocks: Iterator[bytes], shape: _Shape, line: int) -> Iterator[Chunk
     """Arrow parses what has one whole row on each line; Python takes the pieces that do not."""
     unfinished: list[str] = []
     for block, following in pairwise(chain(blocks, [None])):
-        parts, pieces = [], [block or b""]
+        parts: list[Chunk] = []
+        pieces = [block or b""]
         while pieces:
             piece = pieces.pop()
             if not unfinished and (part := _regular(piece, shape, line)) is not None:
