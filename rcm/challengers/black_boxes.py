@@ -1,4 +1,4 @@
-"""The yardsticks that give no rules: scikit-learn's, scaled, weighted and kept to a bearable size."""
+"""The yardsticks that give no rules: scikit-learn's, scaled, weighted and kept to a fair size."""
 
 import warnings
 from collections.abc import Callable, Mapping
@@ -112,7 +112,7 @@ def support_vectors(rows: Rows, failed: NDArray[np.bool_], weights: Weights) -> 
 @_scaled
 def neural_network(rows: Rows, failed: NDArray[np.bool_], weights: Weights) -> Scorer:
     batch, steps = min(len(rows), 256), np.clip(5 * weights[failed].sum(), 100, 2_000)
-    epochs = int(steps * batch / len(rows)) + 1
+    epochs = min(int(steps * batch / len(rows)) + 1, 100)
     model = MLPClassifier(
         (32,),
         alpha=0.01,

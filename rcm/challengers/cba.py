@@ -20,6 +20,7 @@ from rcm.mining.search import find_rules
 
 MAX_LENGTH = 3  # items in a rule, as for SPARCCC
 _MOST_RULES = 80_000  # the published limit
+_LEAST_SUPPORT = 3.0  # or else the snapshots of a single window could make a rule
 _RULES_A_PASS = 256
 
 
@@ -68,7 +69,7 @@ def _below(cut: float, values: NDArray[np.float32]) -> float:
 
 def ranked_rules(items: Items, tuning: Tuning) -> Ranked:
     sizes = (len(items.sample.failing), len(items.sample.healthy))
-    least = tuning.min_support * items.count(items.everything).sum()
+    least = max(tuning.min_support * items.count(items.everything).sum(), _LEAST_SUPPORT)
     rules, keys, candidates = [], [], 0
     for side, other in ((FAILING, HEALTHY), (HEALTHY, FAILING)):
         bits = ItemBits(items.bits[side], items.bits[other], sizes[side], sizes[other])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import rel_entr
 
-from rcm.challengers.items import FAILING, HEALTHY, Counts, Items, Region
+from rcm.challengers.items import FAILING, HEALTHY, Counts, Items, Numbers, Region
 from rcm.challengers.ruleset import RuleSet
 from rcm.challengers.tuning import Tuning
 from rcm.mining.sample import Sample
@@ -28,9 +28,9 @@ def cn2(sample: Sample, tuning: Tuning) -> RuleSet:
     return RuleSet.of(items, rules, tuning.apply != "list")
 
 
-def _best_rule(items: Items, left: Region, side: int) -> tuple[int, ...]:
+def _best_rule(items: Items, left: Region, side: int) -> Numbers:
     """The significant rule of highest Laplace accuracy that is right more often than not."""
-    totals, beam = items.count(left), list[tuple[int, ...]]([()])
+    totals, beam = items.count(left), list[Numbers]([()])
     best, to_beat = beam[0], 0.5
     for _ in range(_MAX_LENGTH):
         if not (beam and totals.all() and items.rules):

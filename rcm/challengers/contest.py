@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rcm.challengers.black_boxes import BlackBox
 from rcm.challengers.results import NAMES, SPARCCC, Contest, Damage, Standing
-from rcm.challengers.roster import challenge, shortcuts
+from rcm.challengers.roster import Groups, challenge, shortcuts
 from rcm.challengers.ruleset import RuleSet
 from rcm.challengers.tuning import Tuning
 from rcm.challengers.verdict import LEVEL, Units, verdict
@@ -88,12 +88,14 @@ def chosen_learners(asked: Sequence[str] | None) -> tuple[str, ...]:
     return tuple(name for name in NAMES if name in {SPARCCC, *names} or names <= {SPARCCC})
 
 
-def enter(terms: Terms, sample: Sample, ours: Callable[[], Sequence[Rule]]) -> dict[str, Entrant]:
+def enter(
+    terms: Terms, sample: Sample, groups: Groups, ours: Callable[[], Sequence[Rule]]
+) -> dict[str, Entrant]:
     """Every learner on one fold, one at a time so that each has the clock to itself."""
     entrants = {}
     for name in terms.learners:
         began = time.process_time()
-        model = tuple(ours()) if name == SPARCCC else challenge(name, sample, terms.tuning)
+        model = tuple(ours()) if name == SPARCCC else challenge(name, sample, groups, terms.tuning)
         seconds = time.process_time() - began
         entrants[name] = Entrant(model, seconds, "" if name == SPARCCC else shortcuts(name, sample))
     return entrants

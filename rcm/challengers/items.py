@@ -13,6 +13,7 @@ from rcm.mining.rules import Condition, Rule, Term, Values
 from rcm.mining.sample import Sample
 
 Counts = NDArray[np.float64]  # weighted; the first axis is the class
+Numbers = tuple[int, ...]  # a rule, by its items
 FAILING, HEALTHY = 0, 1
 
 _MOST_CUTS = 48  # of one column, for each class
@@ -29,6 +30,9 @@ class Region:
 
     def __and__(self, other: "Region") -> "Region":
         return Region((self.sides[0] & other.sides[0], self.sides[1] & other.sides[1]))
+
+    def __or__(self, other: "Region") -> "Region":
+        return Region((self.sides[0] | other.sides[0], self.sides[1] | other.sides[1]))
 
     def less(self, other: "Region", classes: Sequence[int] = (FAILING, HEALTHY)) -> "Region":
         """Without the windows of these classes that `other` reaches into."""

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from rcm.challengers.items import Counts, Items
+from rcm.challengers.items import Counts, Items, Numbers
 from rcm.challengers.ruleset import RuleSet
 from rcm.challengers.tuning import Tuning
 from rcm.mining.sample import Sample
 
-Parts = list[tuple[tuple[int, ...], Counts]]  # rules by their items, each with its counts
+Parts = list[tuple[Numbers, Counts]]  # rules, each with its counts
 
 _SMALL = 6  # Holte's: an interval needs this many of its commoner class
 

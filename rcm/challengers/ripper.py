@@ -4,12 +4,10 @@ import math
 
 import numpy as np
 
-from rcm.challengers.items import FAILING, Counts, Items, Region
+from rcm.challengers.items import FAILING, HEALTHY, Counts, Items, Numbers, Region
 from rcm.challengers.ruleset import RuleSet
 from rcm.challengers.tuning import Tuning
 from rcm.mining.sample import Sample
-
-Numbers = tuple[int, ...]  # a rule, by its items
 
 _GROWING_SHARE = 2 / 3
 _SURPLUS_BITS = 64  # how far past the shortest description the rules may run before adding stops
@@ -29,7 +27,7 @@ def ripper(sample: Sample, tuning: Tuning) -> RuleSet:
 def foil_gains(before: Counts, after: Counts) -> Counts:
     """The bits saved on the failures that each longer rule still covers."""
     covered = after[FAILING].clip(1e-12)
-    precisions = covered / (covered + after[1 - FAILING]), before[FAILING] / before.sum()
+    precisions = covered / (covered + after[HEALTHY]), before[FAILING] / before.sum()
     return after[FAILING] * np.log2(precisions[0] / precisions[1])
 
 

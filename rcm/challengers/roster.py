@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rcm.challengers import black_boxes
 from rcm.challengers.black_boxes import BlackBox, Fitter, black_box
@@ -18,7 +19,10 @@ from rcm.challengers.tuning import Tuning
 from rcm.challengers.weighing import as_rows, balanced, most_telling, showing, thinned
 from rcm.mining.sample import Sample, Windows
 
-_INNER_FOLDS = 3
+# A number for each window, failing first. Those that share one, such as an asset's, are alike.
+Groups = NDArray[np.int64]
+
+_INNER_FOLDS = 2
 _POSITIONS_FOR_A_CUT = 8
 _WINDOWS_FOR_A_CUT = 5_000  # of each class, in each inner fold
 
@@ -52,7 +56,7 @@ _AMPLE = Limits()
 class Readable:
     learn: Callable[[Sample, Tuning], RuleSet]
     limits: Limits = _AMPLE
-    # One that has rules only for failures can count windows, as SPARCCC does.
+    # One that looks only for signs of failure can count windows, as SPARCCC does.
     counts_windows: bool = False
 
     def fit(self, sample: Sample, tuning: Tuning) -> RuleSet:
@@ -61,8 +65,9 @@ class Readable:
         seen = sample if self.counts_windows else as_rows(sample)
         rules = self.learn(self.limits.applied(seen), tuning)
         sample = thinned(sample, self.limits.failing, self.limits.healthy)
-        risks = [_highest(rules, side) for side in (sample.failing, sample.healthy)]
-        return rules.cut_at(best_cut(*risks, sample.healthy.weight / sample.failing.weight))
+        failing, healthy = (_highest(rules, side) for side in (sample.failing, sample.healthy))
+        weight = sample.healthy.weight / sample.failing.weight
+        return rules.cut_at(best_cut(failing, healthy, weight))
 
 
 @dataclass(frozen=True)
@@ -70,21 +75,22 @@ class Opaque:
     learn: Fitter
     limits: Limits = _AMPLE
 
-    def fit(self, sample: Sample, tuning: Tuning) -> BlackBox:
+    def fit(self, sample: Sample, groups: Groups) -> BlackBox:
         """It can learn its training rows by heart, so its cut comes from inner folds."""
         sample = most_telling(sample, self.limits.columns)
-        return replace(self._learnt(sample), cut=self._cut(sample))
+        return replace(self._learnt(sample), cut=self._cut(sample, groups))
 
     def _learnt(self, sample: Sample) -> BlackBox:
         return black_box(self.learn, self.limits.applied(as_rows(sample)))
 
-    def _cut(self, sample: Sample) -> float:
-        sides = (sample.failing, sample.healthy)
-        if (folds := min(_INNER_FOLDS, *map(len, sides))) < 2:
+    def _cut(self, sample: Sample, groups: Groups) -> float:
+        count = len(sample.failing)
+        if min(count, len(sample.healthy)) < _INNER_FOLDS:
             return np.inf
-        risks, weights = [], []
-        for fold in range(folds):
-            (failing, unseen_failing), (healthy, unseen) = (_parted(s, fold, folds) for s in sides)
+        folds, risks, weights = inner_folds(groups, count), [], []
+        for inside in folds == np.arange(_INNER_FOLDS)[:, None]:
+            failing, unseen_failing = _parted(sample.failing, inside[:count])
+            healthy, unseen = _parted(sample.healthy, inside[count:])
             model = self._learnt(replace(sample, failing=failing, healthy=healthy))
             risks.append((_highest(model, unseen_failing), _highest(model, unseen)))
             weights.append(unseen.weight / unseen_failing.weight)
@@ -92,9 +98,18 @@ class Opaque:
         return best_cut(failing_risks, healthy_risks, float(np.mean(weights)))
 
 
-def _parted(windows: Windows, fold: int, folds: int) -> tuple[Windows, Windows]:
-    """Those to learn from and those to judge on. In runs, since neighbours are alike."""
-    inside = np.arange(len(windows)) * folds // len(windows) == fold
+def inner_folds(groups: Groups, failing: int) -> Groups:
+    """Groups are dealt round, most failures first; windows are, if a fold would lack a class."""
+    numbers = np.unique(groups, return_inverse=True)[1]
+    failures = np.bincount(numbers[:failing], minlength=numbers.max() + 1)
+    folds = np.argsort(np.argsort(-failures, kind="stable"))[numbers] % _INNER_FOLDS
+    if all(len(np.unique(side)) == _INNER_FOLDS for side in np.split(folds, [failing])):
+        return folds
+    return np.arange(len(groups)) % _INNER_FOLDS
+
+
+def _parted(windows: Windows, inside: NDArray[np.bool_]) -> tuple[Windows, Windows]:
+    """Those to learn from and those to judge on."""
     seen, unseen = (windows.values.compress(rows, axis=1) for rows in (~inside, inside))
     some = unseen[:, :, :: -(-unseen.shape[2] // _POSITIONS_FOR_A_CUT)]
     return replace(windows, values=seen), replace(windows, values=some).thinned(_WINDOWS_FOR_A_CUT)
@@ -110,7 +125,7 @@ CHALLENGERS: dict[str, Readable | Opaque] = {
     "ripper": Readable(ripper, counts_windows=True),
     "cn2": Readable(cn2),
     "1r": Readable(one_rule),
-    "tree": Readable(tree),
+    "tree": Readable(tree, counts_windows=True),
     "naive-bayes": Opaque(black_boxes.naive_bayes, Limits(columns=40)),
     "knn": Opaque(black_boxes.neighbours, Limits(1_000, 8_000, 40)),
     "svm": Opaque(black_boxes.support_vectors, Limits(1_000, 3_000, 40)),
@@ -119,11 +134,13 @@ CHALLENGERS: dict[str, Readable | Opaque] = {
 }
 
 
-def challenge(name: str, sample: Sample, tuning: Tuning) -> RuleSet | BlackBox:
+def challenge(name: str, sample: Sample, groups: Groups, tuning: Tuning) -> RuleSet | BlackBox:
     """What the challenger learns. With nothing to learn from, that is never to alert."""
     if not (len(sample.failing) and len(sample.healthy) and sample.columns):
         return RuleSet((), default=0.0)
-    return CHALLENGERS[name].fit(sample, tuning)
+    if isinstance(challenger := CHALLENGERS[name], Readable):
+        return challenger.fit(sample, tuning)
+    return challenger.fit(sample, groups)
 
 
 def shortcuts(name: str, sample: Sample) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, entr
 
-from rcm.challengers.items import Counts, Items, Region
+from rcm.challengers.items import FAILING, Counts, Items, Numbers, Region
 from rcm.challengers.ruleset import RuleSet
 from rcm.challengers.tuning import Split, Tuning
 from rcm.mining.sample import Sample
@@ -40,7 +40,9 @@ class Node:
     def expected_errors(self) -> float:
         if self.branches:
             return sum(branch.expected_errors for branch in self.branches)
-        return self.counts.sum() * _pessimistic_rate(self.counts.max(), self.counts.min())
+        # At the upper confidence limit of the leaf's binomial rate of error.
+        wrong, right = np.sort(self.counts)
+        return (wrong + right) * betaincinv(wrong + 1, right, 1 - _CONFIDENCE)
 
 
 def tree(sample: Sample, tuning: Tuning) -> RuleSet:
@@ -55,12 +57,16 @@ def grown(items: Items, region: Region, split: Split, depth: int) -> Node:
     counts = items.count(region)
     if not (depth and counts.all()):
         return Node(counts)
-    merits = split_merits(counts, items.count_each(region), split, items.columns)
+    each = items.count_each(region)
+    if items.sample.failing.values.shape[2] > 1:
+        # One bad snapshot marks its window, but one good snapshot does not clear it.
+        each *= each[FAILING] * counts.sum() > counts[FAILING] * each.sum(axis=0)
+    merits = split_merits(counts, each, split, items.columns)
     if not merits.any():
         return Node(counts)
     # Of an item and its opposite, ask the one that picks out fewer rows: it makes the rule.
     best = np.flatnonzero(merits >= merits.max() - _LEAST_GAIN)[:2].tolist()
-    item = min(best, key=lambda each: items.count(items.where([each], region)).sum())
+    item = min(best, key=lambda number: each[:, number].sum())
     held = items.where([item], region)
     branches = tuple(grown(items, part, split, depth - 1) for part in (held, region.less(held)))
     return Node(counts, item, branches)
@@ -94,7 +100,7 @@ def pruned(node: Node) -> Node:
     return min(Node(node.counts), whole, key=lambda each: each.expected_errors)
 
 
-def paths(node: Node, asked: tuple[int, ...] = ()) -> Iterator[tuple[int, ...]]:
+def paths(node: Node, asked: Numbers = ()) -> Iterator[Numbers]:
     """The tree as an ordered list. A path needs only its yeses: earlier rules imply its noes."""
     if node.branches:
         yield from paths(node.branches[0], (*asked, node.item))
@@ -103,29 +109,40 @@ def paths(node: Node, asked: tuple[int, ...] = ()) -> Iterator[tuple[int, ...]]:
         yield asked
 
 
-def _simplified(items: Items, rules: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
-    """Each rule without the conditions that do not lower its expected rate of error."""
+def _simplified(items: Items, rules: list[Numbers]) -> list[Numbers]:
+    """Without each rule and condition that the list as a whole errs no more without."""
+    left, failing = items.everything, []
+    for rule in [*rules, ()]:
+        leaf = items.where(rule, left)
+        left = left.less(leaf)
+        failing.append(items.count(leaf).argmax() == FAILING)
+    # For each rule, where those after it would foretell a failure.
+    later = [items.everything if failing.pop() else left]
+    for rule, fails in zip(rules[:0:-1], failing[:0:-1], strict=True):
+        later.append(_alerts(items.where(rule, items.everything), fails, later[-1]))
     simple, left = [], items.everything
-    for rule in rules:
-        if (counts := items.count(items.where(rule, left))).any():
-            simple.append(_shortened(items, rule, left, int(counts.argmax())))
-            left = left.less(items.where(simple[-1], left))
+    for rule, fails in zip(rules, failing, strict=True):
+        if rule := _shortened(items, rule, fails, left, later.pop() & left):
+            simple.append(rule)
+            left = left.less(items.where(rule, left))
     return simple
 
 
-def _shortened(items: Items, rule: tuple[int, ...], left: Region, side: int) -> tuple[int, ...]:
-    def rate(conditions: tuple[int, ...]) -> float:
-        counts = items.count(items.where(conditions, left))
-        return _pessimistic_rate(counts[side], counts[1 - side])
+def _alerts(held: Region, fails: bool, otherwise: Region) -> Region:
+    return otherwise | held if fails else otherwise.less(held)
 
-    while len(rule) > 1:
-        shorter = min((rule[:place] + rule[place + 1 :] for place in range(len(rule))), key=rate)
-        if rate(shorter) > rate(rule):
+
+def _shortened(items: Items, rule: Numbers, fails: bool, left: Region, later: Region) -> Numbers:
+    """Empty if the rule is not needed at all."""
+
+    def margin(own: Numbers) -> float:
+        alerts = _alerts(items.where(own, left), fails, later) if own else later
+        caught, false_alerts = items.count(alerts)
+        return caught - false_alerts
+
+    while rule:
+        rivals = [(), *(rule[:place] + rule[place + 1 :] for place in range(len(rule)))]
+        if margin(shorter := max(rivals, key=margin)) < margin(rule) - _LEAST_GAIN:
             break
         rule = shorter
     return rule
-
-
-def _pessimistic_rate(right: float, wrong: float) -> float:
-    """The upper confidence limit of the binomial rate of error."""
-    return float(betaincinv(wrong + 1, right, 1 - _CONFIDENCE))

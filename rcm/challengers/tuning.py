@@ -11,7 +11,7 @@ Application = Literal["list", "vote"]
 
 @dataclass(frozen=True)
 class Tuning:
-    split: Split = "gain-ratio"
+    split: Split = "gini"
     max_depth: int = 8
     min_support: float = 0.01  # CBA's, as a share of the weight of all the rows
     min_confidence: float = 0.5

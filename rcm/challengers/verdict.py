@@ -24,7 +24,8 @@ def verdict(standings: Sequence[Standing], units: Mapping[str, Units]) -> str:
         return f"SPARCCC won with F1 {ours.f1:.2f}: no other learner did better than chance."
     best = max(rivals, key=lambda each: each.f1)
     rival = NAMES[best.learner] + ", the best of the others" * (len(others) > 1)
-    if difference_p(units[SPARCCC], units[best.learner], ours.caught + ours.missed) >= LEVEL:
+    p = difference_p(units[SPARCCC], units[best.learner], ours.caught + ours.missed)
+    if p >= LEVEL or (ours.f1 > best.f1 and not ours.beats_chance):
         return (
             f"The difference is within noise: F1 is {ours.f1:.2f} for SPARCCC and "
             f"{best.f1:.2f} for {rival}."

@@ -21,11 +21,9 @@ def balanced(sample: Sample) -> Sample:
     with alerts. The common class is weighted down, so that no evidence is made up.
     """
     sides = (sample.failing, sample.healthy)
-    weights = [math.sqrt(side.weight / len(side)) for side in sides]
-    failing, healthy = (
-        replace(side, weight=weight / max(weights))
-        for side, weight in zip(sides, weights, strict=True)
-    )
+    rare = min(sides, key=lambda side: side.weight * len(side))
+    scale = min(rare.weight, 1) / math.sqrt(rare.weight / len(rare))
+    failing, healthy = (replace(s, weight=scale * math.sqrt(s.weight / len(s))) for s in sides)
     return replace(sample, failing=failing, healthy=healthy)
 
 

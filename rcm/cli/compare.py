@@ -94,7 +94,7 @@ def _print(result: "Comparison", form: Format) -> None:
             say(f"{contest.name}: {contest.verdict}")
         return
     rows["90% bounds"] = [f"{a:.2f}-{b:.2f}" for a, b in rows[["f1_low", "f1_high"]].to_numpy()]
-    damages = list(rows.filter(regex="^f1_(blanked|noise)"))
+    damages = [name for name in rows.columns if name.startswith(("f1_blanked", "f1_noise"))]
     brief = ["learner", "f1", "90% bounds", "caught", "false_alerts", "rules", "conditions"]
     rows = rows.round({"fit_seconds": 3, "predict_seconds": 3})
     rows[["f1", *damages]] = rows[["f1", *damages]].map("{:.2f}".format)
@@ -102,6 +102,7 @@ def _print(result: "Comparison", form: Format) -> None:
         print(printable(f"{contest.name}: {contest.method}".removesuffix(": ")))
         own = rows[rows["mode"] == contest.name]
         print_rows(own, form, [*brief, "fit_seconds", "predict_seconds"])
-        if damages:
+        if damages and contest.standings:
+            print()
             print_rows(own, form, ["learner", "f1", *damages])
         print(printable("\n".join([*contest.notes, contest.verdict])), end="\n\n")

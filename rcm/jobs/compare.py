@@ -99,7 +99,7 @@ def _terms(learners: Sequence[str] | None, robustness: bool, tuning: Tuning | No
 
 
 def _held(names: Sequence[str], contest: Callable[[str], Contest]) -> tuple[Contest, ...]:
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
     contests = []
     # On samples of this size scikit-learn's threads mostly wait, and waiting would be timed.

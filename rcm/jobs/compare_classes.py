@@ -32,12 +32,14 @@ def class_contest(table: Labelled, failure: str, terms: Terms) -> Contest:
     tested = np.concatenate([test for _, test in splits])
     if not failed[tested].any():
         return Contest(name, "Not compared: none of its rows falls in a fold that is tested.")
+    clusters = np.arange(len(failed)) if table.folds.clusters is None else table.folds.clusters
     folds, alerts = [], {learner: list[Flags]() for learner in terms.learners}
     for train, test in splits:
         seen, unseen = table.frame.iloc[train], table.frame.iloc[test]
         encoder = Encoder.fit(seen, failed[train])
         sample = encoder.sample(seen, failed[train])
-        folds.append(enter(terms, sample, partial(_ours, sample)))
+        groups = clusters[train][np.argsort(~failed[train], kind="stable")]
+        folds.append(enter(terms, sample, groups, partial(_ours, sample)))
         held = {learner: np.empty((len(terms.damages) + 1, len(test)), bool) for learner in alerts}
         for place, damage in enumerate((None, *terms.damages)):
             columns = encoder.values(_damaged(unseen, encoder, damage) if damage else unseen)
@@ -45,9 +47,8 @@ def class_contest(table: Labelled, failure: str, terms: Terms) -> Contest:
                 held[learner][place] = entrant.alerts(columns, len(test), timed=damage is None)
         for learner in alerts:
             alerts[learner].append(held[learner])
-    clusters = tested if table.folds.clusters is None else table.folds.clusters[tested]
     records = {
-        learner: _record(np.hstack(parts), failed[tested], clusters)
+        learner: _record(np.hstack(parts), failed[tested], clusters[tested])
         for learner, parts in alerts.items()
     }
     method = f"{failed[tested].sum():,} of {counted(len(tested), 'row')}, in {table.folds.method}"

@@ -44,7 +44,7 @@ class _Stage:
 
 @dataclass(frozen=True)
 class _Alerts:
-    """A learner's alerts, already worked out. It copes with stale sensors as it does with blanks."""
+    """A learner's alerts, already worked out. To it a stale sensor is just a blank."""
 
     held: NDArray[np.bool_]
     columns: tuple[str, ...] = ()
@@ -61,11 +61,10 @@ def mode_contest(study: Study, history: History, terms: Terms, mapper: Mapper) -
         reason = f"with {failures}, there are not some to learn from and later ones to test on"
         return Contest(study.mode, f"Not compared: {reason}.")
     trainings = trainings_of(study, history, mapper)[:-1]
+    watches = fold_watches(trainings, [()] * len(trainings))
     stages = [
-        _Stage(training, watch, enter(terms, training.sample, partial(_ours, study, training)))
-        for training, watch in zip(
-            trainings, fold_watches(trainings, [()] * len(trainings)), strict=True
-        )
+        _Stage(t, watch, enter(terms, t.sample, t.windows.asset, partial(_ours, study, t)))
+        for t, watch in zip(trainings, watches, strict=True)
     ]
     since = stages[0].watch.since
     clean, *spoilt = (_replay(study, stages, damage) for damage in (None, *terms.damages))
@@ -148,7 +147,7 @@ def _record(study: Study, since: int, spans: Spans, spoilt: Sequence[Spans]) -> 
 
 
 def _units(study: Study, since: int, spans: Spans, warnings: Warnings) -> Units:
-    """Each failure is a unit. So is each group of assets, or in a small fleet each stretch of one."""
+    """Each failure is a unit. So is each group of assets, or in a small fleet each stretch."""
     failures = study.judged_failures
     keys = zip(failures.asset.tolist(), failures.time.tolist(), strict=True)
     units = [(key in warnings, 0) for key in keys]
