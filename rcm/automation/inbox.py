@@ -57,7 +57,7 @@ def list_inbox(inbox: Path) -> list[Arrival]:
     for folder, folders, files in os.walk(inbox, followlinks=True):
         folders[:] = [name for name in folders if name != SET_ASIDE and not _is_working(name)]
         paths = (Path(folder, name) for name in files if not _is_working(name))
-        found += [_arrival(path, path.relative_to(inbox).as_posix()) for path in paths]
+        found += [_arrival(path, valid_text(path.relative_to(inbox).as_posix())) for path in paths]
     return sorted(filter(None, found), key=lambda arrival: (arrival.modified_ns, arrival.name))
 
 
@@ -78,15 +78,21 @@ def sort_arrivals(
 
 def set_aside(inbox: Path, arrival: Arrival, reason: str) -> Path:
     """Move the file under set-aside/, with the reason beside it, and replace nothing there."""
-    wanted = inbox / SET_ASIDE / arrival.name
+    wanted = inbox / SET_ASIDE / arrival.path.relative_to(inbox)
     wanted.parent.mkdir(parents=True, exist_ok=True)
     # A second file of one name goes in a folder of its own: its name may name its asset.
     numbered = (wanted.parent / str(number) / wanted.name for number in itertools.count(2))
     place = next(path for path in itertools.chain([wanted], numbered) if not path.exists())
     place.parent.mkdir(exist_ok=True)
-    place.with_name(f"{place.name}.reason.txt").write_text(f"{reason}\n", encoding="utf-8")
+    note = place.with_name(f"{place.name}.reason.txt")
+    note.write_text(f"{reason}\n", encoding="utf-8")
     shutil.move(arrival.path, place)
     return place
+
+
+def valid_text(text: str) -> str:
+    """A file's name need not be valid text, which whatever is printed or logged must be."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _is_working(name: str) -> bool:

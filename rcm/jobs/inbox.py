@@ -6,7 +6,7 @@ from typing import Literal
 
 from sqlalchemy.exc import DBAPIError
 
-from rcm.automation.inbox import Arrival, list_inbox, set_aside, sort_arrivals
+from rcm.automation.inbox import Arrival, list_inbox, set_aside, sort_arrivals, valid_text
 from rcm.errors import RcmError
 from rcm.ingest.options import KINDS
 from rcm.jobs.ingest import ingest
@@ -49,7 +49,7 @@ def explained(error: Exception) -> str:
     """An error as a sentence for the log of a run that carries on."""
     if isinstance(error, OSError):
         return f"{error}. Check the path, its rights and free space."
-    return str(error) if isinstance(error, RcmError) else repr(error)
+    return valid_text(str(error)) if isinstance(error, RcmError) else repr(error)
 
 
 def _take(plant: Plant, arrival: Arrival) -> InboxFile:
@@ -80,10 +80,10 @@ def _came_from_the_system(error: BaseException) -> bool:
 
 
 def _set_aside(plant: Plant, arrival: Arrival, reason: str) -> InboxFile:
-    reason = reason.replace(str(arrival.path), arrival.path.name)
+    reason = valid_text(reason.replace(str(arrival.path), arrival.path.name))
     try:
         place = set_aside(plant.folder / "inbox", arrival, reason)
     except OSError as error:
         return InboxFile(arrival.name, "failed", f"{reason} It cannot be moved: {error.strerror}.")
-    where = place.relative_to(plant.folder).as_posix()
-    return InboxFile(arrival.name, "set-aside", f"{reason} It is now {where}.")
+    where = valid_text(place.parent.relative_to(plant.folder).as_posix())
+    return InboxFile(arrival.name, "set-aside", f"{reason} It is now in {where}.")

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pandas as pd
 import pytest
@@ -153,3 +154,13 @@ def test_a_good_file_is_not_set_aside_when_the_database_is_full(site, monkeypatc
     assert (result.status, path.exists()) == (1, True)
     assert "disk is full" in result.problems[0]
     assert outcomes(run(site.plant)) == {"failures/new.csv": "ingested"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.usefixtures("no_report")
+def test_a_file_name_that_is_not_text_can_be_set_aside_and_listed(tmp_path, rcm):
+    path = init(tmp_path).folder / "inbox" / "readings" / os.fsdecode(b"b\xe9d.csv")
+    path.write_text("x,y\n1,2\n", encoding="utf-8")
+    os.utime(path, (0, 0))
+    assert rcm("-C", tmp_path, "run").status == 3
+    assert b"Set aside readings/b" in rcm("-C", tmp_path, "runs").out.encode()
