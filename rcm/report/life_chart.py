@@ -9,7 +9,7 @@ from rcm.reliability.results import CONFIDENCE, Life, Weibull
 from rcm.report.chart import Chart, Floats, Scale, Tick, area, axis_number, dots, line
 from rcm.strategy.results import Decision
 
-_SHARES = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99)
+_SHARES = (0.001, 0.01, 0.1, 0.5, 0.95)
 _PAPER = (0.0005, 0.999)  # the least and greatest shares that are drawn
 _YOUNGEST = 1e-5  # as a share of the oldest age
 _MOST_DOTS = 150

@@ -16,7 +16,7 @@ from rcm.report.life_chart import weibull_chart
 from rcm.report.signal_charts import by_subject, run_up_chart
 from rcm.report.warning_charts import backtest_timeline, rule_timeline, warning_chart
 from rcm.report.words import number
-from rcm.strategy.results import Decision, RuleAction
+from rcm.strategy.results import Decision, RuleAction, Strategy
 from rcm.text import counted
 
 # A mode that nobody has classed might be any of these, and is ranked with the operational ones.
@@ -37,6 +37,7 @@ class RuleView:
     rule: ModeRule
     finding: Finding
     action: RuleAction | None  # None where the mode could not be analysed
+    chosen: Strategy | None  # for the mode
     live: dict[Any, Any] | None  # None for a lead
     zone: str
 
@@ -91,11 +92,11 @@ class ModeView:
         if backtest is None:
             return ""
         failures = counted(backtest.failures, "unseen failure")
+        alerts = counted(backtest.false_alerts, "false alert").replace(" ", "\u00a0", 1)
         warned = "Warned in time for" if self.notice else "Warned of"
         parts = [
             f"{warned} {backtest.caught_in_time(self.notice):,} of {failures}",
-            f"{counted(backtest.false_alerts, 'false alert')} in "
-            f"{number(backtest.asset_years, 2)} {self.noun}-years",
+            f"{alerts} in {number(backtest.asset_years, 2)} {self.noun}-years",
         ]
         if (shortest := backtest.warning(0)) is not None:
             need = f", you need {say_duration(self.notice)}" if self.notice else ""
@@ -161,10 +162,10 @@ def alike(modes: Sequence[ModeView]) -> list[list[ModeView]]:
 def _view(contents: Contents, mode: Mode, live: dict[str, dict[Any, Any]]) -> ModeView:
     model, decision = contents.models.get(mode.name), contents.decisions.get(mode.name)
     actions = {each.rule.id: each for each in decision.actions} if decision else {}
-    zone, every = contents.zone, []
+    chosen, zone, every = decision.strategy if decision else None, contents.zone, []
     if model:
         every = [
-            RuleView(rule, model.finding, actions.get(rule.id), live.get(rule.id), zone)
+            RuleView(rule, model.finding, actions.get(rule.id), chosen, live.get(rule.id), zone)
             for rule in (*model.finding.rules, *model.finding.leads)
         ]
     return ModeView(

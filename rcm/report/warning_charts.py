@@ -24,7 +24,7 @@ def warning_chart(backtest: Backtest, notice: timedelta) -> Chart:
     unit, name = span_unit(longest := max(*backtest.warnings, notice))
     lengths = np.sort([warning / unit for warning in backtest.warnings])
     places = np.unique(np.linspace(0, len(lengths) - 1, _MOST_STEPS, dtype=int))
-    x, y = Scale(0, 1.08 * (longest / unit) or 1), Scale(1.25 * backtest.failures, 0)
+    x, y = Scale(0, 1.08 * (longest / unit) or 1), Scale(1.05 * backtest.failures, 0)
     along = x(np.append(0, np.repeat(lengths[places], 2)))
     warned = y(np.append(np.repeat(len(lengths) - places, 2), 0))
     return Chart(
@@ -34,9 +34,7 @@ def warning_chart(backtest: Backtest, notice: timedelta) -> Chart:
             line(along, warned, "plain"),
         ),
         x_ticks=x.ticks(6),
-        y_ticks=tuple(
-            tick for tick in y.ticks(5, least_step=1) if tick.at >= y(backtest.failures) - 1
-        ),
+        y_ticks=y.ticks(5, least_step=1),
         x_title=f"{name} of warning",
         x_marks=(x.tick(notice / unit, f"You need {say_duration(notice)}"),) if notice else (),
         height=120,

@@ -81,6 +81,16 @@ def test_modes_guessed_from_work_orders_are_told_once(loaded, reported):
     assert page.text("modes").count("Path through the decision diagram") == 1
 
 
+@pytest.mark.slow
+def test_real_work_orders_alone_give_a_useful_report(rcm, loaded, reported, public_data):
+    folder, orders = loaded(), public_data / "exports" / "excavators.csv"
+    assert rcm("-C", folder, "ingest", "work-orders", orders).status == 0
+    page = reported(folder)
+    assert "Where the trouble is" in page.text("top")
+    assert "Bad actor" in page.text("pareto")
+    assert "Line 3454" in page.text("quality")
+
+
 def test_one_failed_fit_leaves_its_rules_its_cases_and_the_other_modes(
     workspace, reported, monkeypatch, contents
 ):

@@ -8,12 +8,14 @@ from datetime import timedelta
 
 import pytest
 
-from rcm.prediction.results import BlindSpot
+from rcm.mining.rules import Condition, Term
+from rcm.prediction.results import BlindSpot, Check, Reading
 from rcm.report import words
 from rcm.report.method import settings_text
 from rcm.report.modes import mode_views
 from rcm.report.site import LARGEST
 from rcm.settings.file import parse_settings
+from rcm.signals.signal import Signal
 from tests.plants import END
 from tests.report.pages import HOSTILE, Page, html_of, multiplied, page_of, with_cases
 
@@ -132,6 +134,28 @@ def test_each_rule_links_to_its_strategy_and_back_and_shows_its_evidence(content
         assert (
             f"(CCR) {words.number(rule.ccr)} Interest factor {words.number(rule.interest)}" in text
         )
+
+
+def test_a_rule_too_late_for_its_strategy_names_the_one_chosen_instead(contents):
+    decision = contents.decisions["bearing"]
+    condition, *others = decision.options
+    late = replace(condition, feasible=replace(condition.feasible, answer="no"))
+    decision = replace(decision, strategy="scheduled-discard", options=(late, *others))
+    page = page_of(replace(contents, decisions={"bearing": decision}))
+    assert "whose strategy for now is “scheduled discard”" in page.text(decision.actions[0].rule.id)
+    assert "Yes, but not enough to plan on" in page.text(MODE)
+
+
+@pytest.mark.parametrize(("kind", "charts"), [("state", 1), ("category", 0)])
+def test_a_state_reads_as_yes_or_no_and_the_register_gets_no_trend(contents, kind, charts):
+    case = contents.assessment.cases[0]
+    condition = Condition(Term("duty is standby"), "<=", 0)
+    signals = (Signal(kind, "duty", DAY, "standby"),)
+    check = Check(condition, signals, "duty is not standby", "duty is standby", "")
+    case = replace(case, readings=(Reading(check, 0, (0.0,) * len(case.trend_times)),))
+    page = page_of(with_cases(contents, [case]))
+    assert "duty is not standby: yes" in page.text("top")
+    assert page.text(case.key).count("This asset") == charts
 
 
 def test_a_lead_is_listed_with_its_doubt_and_watches_nothing(contents):
