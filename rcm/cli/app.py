@@ -1,5 +1,7 @@
 """The `rcm` command. Each command imports its job when it runs, which keeps start-up quick."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -68,6 +70,10 @@ def choose_workspace(
 
 
 def main() -> None:
+    # Importing makes many lasting objects, and searching them for garbage, on the way in and at
+    # exit, takes a fifth of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # A pipe or file gets UTF-8 on every system; Windows would otherwise refuse some names.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")

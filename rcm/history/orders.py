@@ -42,6 +42,8 @@ class Orders:
         self.corrective = flagged | kind.mention(words.corrective)
         planned = self._flag("preventive", TRUE) | kind.mention(words.preventive)
         self.preventive = planned & ~self.corrective
+        # Maximo lists each step of an order as a row of its own.
+        self.tasks = self._flag("istask", TRUE) | self._flag("is task", TRUE)
 
     @cached_property
     def part(self) -> NDArray:
@@ -132,6 +134,7 @@ def sort_orders(orders: Orders, settings: Settings, may_guess: Mask) -> pd.DataF
                 take(np.array([at]), sortings[found[at]], "override")
     cancelled = orders.status.mention(orders.vocabulary.orders.cancelled)
     take(cancelled, Sorting(taken_as="ignored"), "cancelled")
+    take(orders.tasks, Sorting(taken_as="ignored"), "step of another order")
     for number, mapping in enumerate(settings.orders.map, 1):
         take(orders.matching(mapping), mapping, f"mapping {number}")
     _sort_unmapped(orders, sorted_as, left, may_guess)

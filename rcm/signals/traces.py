@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from rcm.records import Trace
 from rcm.signals.kernels import Floats, as_of
 
-
 _GOLDEN = (5**0.5 - 1) / 2
 
 

@@ -113,6 +113,11 @@ def test_cancelled_orders_do_not_count(status):
     assert sorted_as(toml, job("pump failed", status=status)) == [("ignored", "")]
 
 
+def test_the_steps_of_an_order_are_no_failures_of_their_own():
+    steps = [job("pump failed", columns={"ISTASK": flag}) for flag in ("0", "1")]
+    assert sorted_as("", *steps) == [("failure-repair", "pump"), ("ignored", "")]
+
+
 @pytest.mark.parametrize(
     "place", [{"columns": {"Ref": "see RCM-00A1B2C3D4"}}, {"id": "rcm-00a1b2c3d4"}]
 )
