@@ -4,28 +4,28 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median_low
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rcm.challengers.black_boxes import BlackBox
 from rcm.challengers.results import NAMES, SPARCCC, Contest, Damage, Standing
-from rcm.challengers.roster import Groups, challenge, shortcuts
-from rcm.challengers.ruleset import RuleSet
+from rcm.challengers.roster import CHALLENGERS, Groups, challenge, shortcuts
+from rcm.challengers.ruleset import RuleSet, Wording
 from rcm.challengers.tuning import Tuning
 from rcm.challengers.verdict import LEVEL, Units, verdict
 from rcm.errors import RcmError
-from rcm.mining.rules import Rule, Values
+from rcm.mining.rules import Rule
 from rcm.mining.sample import Sample
 
-Wording = Callable[[Rule], str]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Terms:
     """Who takes part, and how."""
 
-    learners: tuple[str, ...]
+    challengers: tuple[str, ...]
     tuning: Tuning
     damages: tuple[Damage, ...]
 
@@ -46,71 +46,51 @@ class Record:
 class Entrant:
     """What one learner learnt on one fold. It adds up the time that it spends predicting."""
 
-    model: RuleSet | BlackBox | tuple[Rule, ...]  # the last is SPARCCC's: any may hold
+    predict: Callable[[Any], NDArray[np.bool_] | bool]
     fit_seconds: float
+    rules: Sequence[Rule] | None = None  # None for a black box
+    texts: Sequence[str] = ()
     note: str = ""
     predict_seconds: float = 0.0
 
-    @property
-    def rules(self) -> Sequence[Rule] | None:
-        if isinstance(self.model, RuleSet):
-            return [entry.rule for entry in self.model.entries]
-        return self.model if isinstance(self.model, tuple) else None
-
-    def alerts(self, columns: Mapping[str, Values], count: int, timed: bool) -> NDArray[np.bool_]:
-        began, held = time.process_time(), np.zeros(count, bool)
-        for each in self.model if isinstance(self.model, tuple) else [self.model]:
-            if each.columns:
-                held |= each.holds(columns)
-        self.predict_seconds += timed * (time.process_time() - began)
-        return held
-
-    def texts(self, say: Wording) -> list[str]:
-        model = self.model
-        if not isinstance(model, RuleSet):
-            return [f"{say(rule)}: alert" for rule in self.rules or ()]
-        if model.by_vote:
-            votes = [f"{say(e.rule)}: {e.risk:.0%} vote for an alert" for e in model.entries]
-        else:
-            votes = [f"{say(e.rule)}: {_outcome(e.risk > model.cut)}" for e in model.entries]
-        return [*votes, f"otherwise: {_outcome(model.default > model.cut)}"] if votes else []
+    def alerts(self, unseen: Any, clean: bool) -> NDArray[np.bool_] | bool:
+        """Only predictions from `clean` readings are timed."""
+        alerts, seconds = timed(self.predict, unseen)
+        self.predict_seconds += seconds * clean
+        return alerts
 
 
-def _outcome(alert: bool) -> str:
-    return "alert" if alert else "no alert"
+def timed(work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
+    """With the processor time, which other programs disturb less than they do the clock."""
+    began = time.process_time()
+    return work(*arguments), time.process_time() - began
 
 
-def chosen_learners(asked: Sequence[str] | None) -> tuple[str, ...]:
-    """SPARCCC and those asked for; all of them if no other was."""
+def chosen_challengers(asked: Sequence[str] | None) -> tuple[str, ...]:
+    """Those asked for; all of them if none was. SPARCCC always takes part."""
     names = {name.strip().lower() for name in ([asked] if isinstance(asked, str) else asked or ())}
     if unknown := sorted(names - set(NAMES)):
         raise RcmError(f"There is no learner {unknown[0]!r}. Choose among: {', '.join(NAMES)}.")
-    return tuple(name for name in NAMES if name in {SPARCCC, *names} or names <= {SPARCCC})
+    return tuple(name for name in CHALLENGERS if name in names or names <= {SPARCCC})
 
 
-def enter(
-    terms: Terms, sample: Sample, groups: Groups, ours: Callable[[], Sequence[Rule]]
-) -> dict[str, Entrant]:
-    """Every learner on one fold, one at a time so that each has the clock to itself."""
+def enter(terms: Terms, sample: Sample, groups: Groups, say: Wording) -> dict[str, Entrant]:
+    """The challengers on one fold, one at a time so that each is timed alone."""
     entrants = {}
-    for name in terms.learners:
-        began = time.process_time()
-        model = tuple(ours()) if name == SPARCCC else challenge(name, sample, groups, terms.tuning)
-        seconds = time.process_time() - began
-        entrants[name] = Entrant(model, seconds, "" if name == SPARCCC else shortcuts(name, sample))
+    for name in terms.challengers:
+        model, seconds = timed(challenge, name, sample, groups, terms.tuning)
+        predict = model.holds if model.columns else lambda _: False
+        entrant = entrants[name] = Entrant(predict, seconds, note=shortcuts(name, sample))
+        if isinstance(model, RuleSet):
+            entrant.rules, entrant.texts = [e.rule for e in model.entries], model.texts(say)
     return entrants
 
 
 def decide(
-    name: str,
-    method: str,
-    folds: Sequence[Mapping[str, Entrant]],
-    records: Mapping[str, Record],
-    say: Wording,
+    name: str, method: str, folds: Sequence[Mapping[str, Entrant]], records: Mapping[str, Record]
 ) -> Contest:
-    """`say` words the last fold's rules."""
     standings = [
-        _standing(learner, [fold[learner] for fold in folds], record, len(records) - 1, say)
+        _standing(learner, [fold[learner] for fold in folds], record, len(records))
         for learner, record in records.items()
     ]
     standings.sort(key=lambda each: -each.f1)
@@ -118,9 +98,7 @@ def decide(
     return Contest(name, verdict(standings, units), method, tuple(standings))
 
 
-def _standing(
-    learner: str, entrants: Sequence[Entrant], record: Record, others: int, say: Wording
-) -> Standing:
+def _standing(learner: str, entrants: Sequence[Entrant], record: Record, learners: int) -> Standing:
     rules = [own for entrant in entrants if (own := entrant.rules) is not None]
     readable = len(rules) == len(entrants)
     sizes = [(len(own), sum(len(rule.conditions) for rule in own)) for own in rules]
@@ -131,12 +109,12 @@ def _standing(
         record.missed,
         record.false_alerts,
         # Among many learners one will be lucky, so they share the level.
-        beats_chance=record.chance_p < LEVEL / (others + 1),
+        beats_chance=record.chance_p < LEVEL / learners,
         rules=count,
         conditions=conditions,
         fit_seconds=median_low(entrant.fit_seconds for entrant in entrants),
         predict_seconds=median_low(entrant.predict_seconds for entrant in entrants),
         damaged_f1=record.damaged_f1,
         note=entrants[-1].note,
-        texts=tuple(entrants[-1].texts(say)),
+        texts=tuple(entrants[-1].texts),
     )

@@ -1,6 +1,6 @@
 """Applying rules: as an ordered list or by vote, with a default for whatever none covers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from rcm.challengers.items import Items
 from rcm.mining.rules import Rule, Values
+
+Wording = Callable[[Rule], str]
 
 
 @dataclass(frozen=True)
@@ -76,3 +78,15 @@ class RuleSet:
         while entries and not self.by_vote and (entries[-1].risk > cut) == (self.default > cut):
             entries.pop()
         return replace(self, entries=tuple(entries), cut=cut)
+
+    def texts(self, say: Wording) -> list[str]:
+        def outcome(risk: float) -> str:
+            return "alert" if risk > self.cut else "no alert"
+
+        def vote(risk: float) -> str:
+            return f"votes {risk:.0%} for an alert"
+
+        said = [
+            f"{say(e.rule)}: {(vote if self.by_vote else outcome)(e.risk)}" for e in self.entries
+        ]
+        return [*said, f"otherwise: {outcome(self.default)}"] if said else []

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rcm.challengers.tuning import Application, Split, Tuning
+from rcm.cli.logs import Decimal, Encoding, HeaderLine, Separator, SheetName, _option
 from rcm.cli.options import Format, FormatOption, folder_of
 from rcm.cli.output import print_rows, say
 from rcm.text import printable
@@ -16,24 +17,25 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-def _option(meaning: str, metavar: str) -> Any:
-    return typer.Option(help=meaning, metavar=metavar, show_default=False)
-
-
 @commands.command()
 def compare(
     context: typer.Context,
     file: Annotated[
         Path | None, typer.Argument(help="A labelled table, in place of the workspace.")
     ] = None,
-    target: Annotated[str | None, _option("The table's column of labels.", "COL")] = None,
-    positive: Annotated[str | None, _option("The label that means a failure.", "VALUE")] = None,
+    target: Annotated[str | None, _option("COL", "The table's column of labels.")] = None,
+    positive: Annotated[str | None, _option("VALUE", "The label that means a failure.")] = None,
     ignore: Annotated[
-        list[str] | None, _option("A column to leave out; may be repeated.", "COL")
+        list[str] | None, _option("COL", "A column to leave out; may be repeated.")
     ] = None,
-    mode: Annotated[list[str] | None, _option("Only this mode; may be repeated.", "MODE")] = None,
+    keep: Annotated[
+        list[str] | None, _option("COL", "A column not to set aside; may be repeated.")
+    ] = None,
+    asset: Annotated[str | None, _option("COL", "The table's column of assets.")] = None,
+    time: Annotated[str | None, _option("COL", "The table's column of times.")] = None,
+    mode: Annotated[list[str] | None, _option("MODE", "Only this mode; may be repeated.")] = None,
     learner: Annotated[
-        list[str] | None, _option("Only this one beside SPARCCC; may be repeated.", "NAME")
+        list[str] | None, _option("NAME", "Only this one beside SPARCCC; may be repeated.")
     ] = None,
     robustness: Annotated[
         bool, typer.Option("--robustness", help="Also give F1 with readings blanked or noisy.")
@@ -46,7 +48,12 @@ def compare(
         Application | None,
         typer.Option(help="How rules are applied. By default CN2's vote and the rest are lists."),
     ] = None,
-    output: Annotated[Path | None, _option("Also write the comparison as a page.", "HTML")] = None,
+    output: Annotated[Path | None, _option("HTML", "Also write the comparison as a page.")] = None,
+    decimal: Decimal = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: SheetName = None,
+    header_line: HeaderLine = None,
     form: FormatOption = Format.table,
 ) -> None:
     """See whether another learner would do better on your data.
@@ -58,19 +65,25 @@ def compare(
 
     Example: rcm compare parts.csv --target failed --output comparison.html
     """
-    if file is None and (target or positive or ignore):
-        raise typer.BadParameter("--target, --positive and --ignore need a FILE.")
+    reading: dict[str, Any] = {"decimal": decimal, "separator": separator, "encoding": encoding}
+    reading |= {"sheet": sheet, "header_line": header_line}
+    for_a_table = (target, positive, ignore, keep, asset, time, *reading.values())
+    if file is None and any(for_a_table):
+        raise typer.BadParameter("the options about a table and its columns need a FILE.")
     if file is not None and (mode or not target):
         raise typer.BadParameter(
             "a FILE needs --target, its column of labels, and takes no --mode."
         )
+    from rcm.ingest.options import ReadOptions
     from rcm.jobs import compare as job
     from rcm.jobs.plant import open_plant
+    from rcm.jobs.tables import TableOptions
 
     tuning = Tuning(split, max_depth, min_support, min_confidence, apply)
     if file and target:
+        options = TableOptions(keep or (), asset, time, ReadOptions(**reading))
         result = job.compare_table(
-            file, target, positive, ignore or (), learner, robustness, tuning, output
+            file, target, positive, ignore or (), options, learner, robustness, tuning, output
         )
     else:
         plant = open_plant(folder_of(context))

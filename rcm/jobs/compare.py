@@ -20,6 +20,7 @@ from rcm.report.comparison import comparison_page
 
 if TYPE_CHECKING:
     from rcm.challengers.contest import Terms
+    from rcm.jobs.tables import TableOptions
 
 _NOTE = "comparison"
 _FIGURES = ["caught", "missed", "false_alerts", "rules", "conditions"]
@@ -72,20 +73,23 @@ def compare_table(
     target: str,
     positive: str | None = None,
     ignore: Sequence[str] = (),
+    options: "TableOptions | None" = None,
     learners: Sequence[str] | None = None,
     robustness: bool = False,
     tuning: Tuning | None = None,
     output: Path | str | None = None,
 ) -> Comparison:
     """Run the learners on the columns and folds that `rcm analyze` would use."""
-    from rcm.jobs.compare_classes import class_contest
+    from rcm.jobs.compare_classes import class_contest, fit_folds
     from rcm.jobs.tables import load_table
 
     terms = _terms(learners, robustness, tuning)
     if output and Path(output).exists() and Path(output).samefile(path):
         raise RcmError(f"The page would overwrite {path} itself. Give --output another name.")
-    table = load_table(Path(path), target, positive, ignore)
-    contests = _held(table.failures, lambda failure: class_contest(table, failure, terms))
+    table = load_table(Path(path), target, positive, ignore, options)
+    with progress("Learning SPARCCC's rules"):
+        ours = fit_folds(table)
+    contests = _held(table.failures, lambda failure: class_contest(table, ours, failure, terms))
     comparison = Comparison(contests, terms.damages, excluded=dict(table.excluded))
     if output:
         save(Path(output), comparison_page(comparison, Path(path).name))
@@ -93,9 +97,9 @@ def compare_table(
 
 
 def _terms(learners: Sequence[str] | None, robustness: bool, tuning: Tuning | None) -> "Terms":
-    from rcm.challengers.contest import Terms, chosen_learners
+    from rcm.challengers.contest import Terms, chosen_challengers
 
-    return Terms(chosen_learners(learners), tuning or Tuning(), DAMAGES if robustness else ())
+    return Terms(chosen_challengers(learners), tuning or Tuning(), DAMAGES if robustness else ())
 
 
 def _held(names: Sequence[str], contest: Callable[[str], Contest]) -> tuple[Contest, ...]:

@@ -3,15 +3,14 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rcm.challengers.contest import Entrant, Record, Terms, decide, enter
+from rcm.challengers.contest import Entrant, Record, Terms, decide, enter, timed
 from rcm.challengers.damage import damaged
-from rcm.challengers.results import Contest, Damage
+from rcm.challengers.results import SPARCCC, Contest, Damage
 from rcm.challengers.verdict import Units
 from rcm.durations import say_duration
 from rcm.history.results import History
@@ -58,14 +57,11 @@ def mode_contest(study: Study, history: History, terms: Terms, mapper: Mapper) -
         return Contest(study.mode, "Not compared: its assets have no readings, events or work.")
     if not origins_of(study):
         failures = counted(len(study.judged_failures), "failure")
-        reason = f"with {failures}, there are not some to learn from and later ones to test on"
+        reason = f"{failures} cannot be split into some to learn from and later ones to test on"
         return Contest(study.mode, f"Not compared: {reason}.")
     trainings = trainings_of(study, history, mapper)[:-1]
     watches = fold_watches(trainings, [()] * len(trainings))
-    stages = [
-        _Stage(t, watch, enter(terms, t.sample, t.windows.asset, partial(_ours, study, t)))
-        for t, watch in zip(trainings, watches, strict=True)
-    ]
+    stages = [_stage(study, terms, *each) for each in zip(trainings, watches, strict=True)]
     since = stages[0].watch.since
     clean, *spoilt = (_replay(study, stages, damage) for damage in (None, *terms.damages))
     records = {
@@ -77,16 +73,25 @@ def mode_contest(study: Study, history: History, terms: Terms, mapper: Mapper) -
         f"{time_of(since):%Y-%m-%d}, predicted {say_duration(study.horizon)} ahead in "
         f"{counted(len(stages), 'fold')}"
     )
-    signals = {signal.name: signal for signal in trainings[-1].fold.signals}
+    return decide(study.mode, method, [stage.entrants for stage in stages], records)
+
+
+def _stage(study: Study, terms: Terms, training: Training, watch: Watch) -> _Stage:
+    signals = {signal.name: signal for signal in training.fold.signals}
 
     def say(rule: Rule) -> str:
         return " and ".join(check_of(c, signals, study.roles).text for c in rule.conditions)
 
-    return decide(study.mode, method, [stage.entrants for stage in stages], records, say)
-
-
-def _ours(study: Study, training: Training) -> list[Rule]:
-    return [judged.rule for judged in choose(plan_of(study), study.horizon // TICK, training).rules]
+    choice, seconds = timed(choose, plan_of(study), study.horizon // TICK, training)
+    rules = [judged.rule for judged in choice.rules]
+    ours = Entrant(
+        lambda columns: np.any([rule.holds(columns) for rule in rules], axis=0),
+        seconds,
+        rules,
+        [f"{say(rule)}: alert" for rule in rules],
+    )
+    others = enter(terms, training.sample, training.windows.asset, say)
+    return _Stage(training, watch, {SPARCCC: ours, **others})
 
 
 def _replay(study: Study, stages: Sequence[_Stage], damage: Damage | None) -> dict[str, Spans]:
@@ -102,7 +107,7 @@ def _replay(study: Study, stages: Sequence[_Stage], damage: Damage | None) -> di
         for stage in stages:
             grid = study.grid(assets, np.minimum(study.watched_to[assets], stage.watch.until))
             snapshots = study.snapshots(grid, traces, stage.watch.profile)
-            for name, watch in _watches(stage, snapshots, timed=damage is None).items():
+            for name, watch in _watches(stage, snapshots, clean=damage is None).items():
                 if watch.rules:
                     found[name].append(watch_batch(study, watch, snapshots, assets)[0])
     return {name: Spans.joined(parts) for name, parts in found.items()}
@@ -117,21 +122,18 @@ def _damaged(trace: Trace, sensor: str, assets: Indices, damage: Damage, gauge: 
     return replace(trace, values=values)
 
 
-def _watches(stage: _Stage, snapshots: Snapshots, timed: bool) -> dict[str, Watch]:
+def _watches(stage: _Stage, snapshots: Snapshots, clean: bool) -> dict[str, Watch]:
     watch, signals, times = stage.watch, stage.training.fold.signals, snapshots.grid.time
     watched = np.flatnonzero((times >= watch.since) & (times < watch.until) & snapshots.running)
     held = {name: np.zeros(len(times), bool) for name in stage.entrants}
     for rows in np.array_split(watched, len(watched) * len(signals) // _VALUES_A_PASS + 1):
         columns = dict(zip((s.name for s in signals), snapshots.values(signals, rows), strict=True))
         for name, entrant in stage.entrants.items():
-            held[name][rows] = entrant.alerts(columns, len(rows), timed)
+            held[name][rows] = entrant.alerts(columns, clean)
+    watches = {name: replace(watch, rules=(_Alerts(each),)) for name, each in held.items()}
     # SPARCCC's rules are watched just as in its backtest, so that the two agree to the last case.
-    return {
-        name: Watch.of(entrant.model, signals, watch.profile, watch.since, watch.until)
-        if isinstance(entrant.model, tuple)
-        else replace(watch, rules=(_Alerts(held[name]),))
-        for name, entrant in stage.entrants.items()
-    }
+    ours = stage.entrants[SPARCCC].rules or ()
+    return watches | {SPARCCC: Watch.of(ours, signals, watch.profile, watch.since, watch.until)}
 
 
 def _record(study: Study, since: int, spans: Spans, spoilt: Sequence[Spans]) -> Record:

@@ -10,18 +10,22 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from rcm.challengers.cba import cba
+from rcm.challengers.cba import MAX_LENGTH, cba
 from rcm.challengers.cn2 import cn2
 from rcm.challengers.one_rule import one_rule
 from rcm.challengers.ripper import ripper
 from rcm.challengers.tree import tree
 from rcm.challengers.tuning import Tuning
+from rcm.mining import published
+from rcm.mining.classifier import SparcccClassifier
 from rcm.mining.encoding import Encoder
+from rcm.mining.search import find_rules
 
 # Ten-fold accuracy in Kliegr's arcBench, as the mean of the five sets. The tree's is C4.5's.
 PUBLISHED = {"cba": 83.0, "ripper": 83.5, "tree, gini": 83.2, "tree, gain-ratio": 83.2}
@@ -34,6 +38,28 @@ def challenger(learn, frame, minority, **tuning):
     return lambda unseen: model.holds(encoder.values(unseen)), len(model.entries), model.candidates
 
 
+def sparccc(frame, minority, **settings):
+    """Only the published form's candidates can be counted as CBA's are."""
+    candidates = []
+
+    def counting(*arguments):
+        found = find_rules(*arguments)
+        candidates.append(found.candidates)
+        return found
+
+    with patch.object(published, "find_rules", counting):
+        model = SparcccClassifier(**settings).fit(frame, minority)
+    return model.predict, len(model.rules_), sum(candidates) or np.nan
+
+
+# On CBA's own items and with its longest rule.
+AS_PUBLISHED = {"method": "published", "bins": "entropy", "max_length": MAX_LENGTH}
+RIVALS = {
+    "cba": partial(challenger, cba),
+    "published, aggressive": partial(sparccc, **AS_PUBLISHED),
+    "published, simple": partial(sparccc, **AS_PUBLISHED, search="simple"),
+    "default": sparccc,
+}
 READABLE = {
     "cba": partial(challenger, cba),
     "ripper": partial(challenger, ripper),
@@ -97,7 +123,14 @@ def accuracy(folder):
     print(table.round(1).to_string(), end="\n\n")
 
 
+def claims(folder):
+    for title, thin in (("As they are", False), ("With the minority thinned to 10%", True)):
+        figures = trials(RIVALS, folder, thin)
+        print(title, figures.groupby("learner", sort=False).mean().round(1).to_string(), sep="\n")
+        print(by_set(figures, "recall" if thin else "accuracy").round(1).to_string(), end="\n\n")
+
+
 if __name__ == "__main__":
-    for study in (accuracy,):
+    for study in (accuracy, claims):
         if sys.argv[2:] in ([], [study.__name__]):
             study(Path(sys.argv[1]))
