@@ -4,13 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy.exc import DBAPIError
-
 from rcm.automation.inbox import Arrival, list_inbox, set_aside, sort_arrivals, valid_text
 from rcm.errors import RcmError
 from rcm.ingest.options import KINDS
 from rcm.jobs.ingest import ingest
 from rcm.jobs.plant import Plant
+from rcm.store.database import StoreError
 
 _TAKEN = "inbox"  # the note that holds the stamp of each file already taken
 _COPYING = "It seems to be still being copied, so it is left for a later run."
@@ -74,7 +73,7 @@ def _take(plant: Plant, arrival: Arrival) -> InboxFile:
 
 def _came_from_the_system(error: BaseException) -> bool:
     """A full disk, or a database or share that is down, is no fault of the file's."""
-    if isinstance(error, DBAPIError) or (isinstance(error, OSError) and error.errno):
+    if isinstance(error, StoreError) or (isinstance(error, OSError) and error.errno):
         return True
     return error.__context__ is not None and _came_from_the_system(error.__context__)
 

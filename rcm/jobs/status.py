@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from rcm.durations import DAY, say_duration
+from rcm.durations import say_duration
 from rcm.jobs.plant import Plant
+from rcm.settings.automation import MISSED_READINGS
 from rcm.store.summary import Summary, summarise
 from rcm.text import counted
-
-_MISSED_READINGS = 3
-_USUAL_WAIT = 2 * DAY  # A daily export is up to a day behind, and may be a day late.
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,7 @@ class Status:
 
 def status(plant: Plant) -> Status:
     now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
-    wait = plant.settings.run.stale_after or _USUAL_WAIT
-    found = summarise(plant.store.database, now, wait, _MISSED_READINGS)
+    found = summarise(plant.store.database, now, plant.settings.run.stale_after, MISSED_READINGS)
     return Status(
         **{kind.replace("-", "_"): n for kind, n in found.counts.items() if kind != "assets"},
         assets=found.assets,

@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
 from rcm.history.results import History
 from rcm.jobs.plant import Plant
+from rcm.jobs.predict import study_watched_by
 from rcm.jobs.workers import workers
 from rcm.prediction.cases import Spans, Watch
 from rcm.prediction.replay import replay
 from rcm.prediction.results import Backtest, Model, ModeRule
 from rcm.prediction.scoring import score
-from rcm.prediction.study import Study, study_of
+from rcm.prediction.study import Study
 from rcm.progress import progress
-from rcm.records import TICK, ReadingSource, Trace, tick_of, to_ticks
-
-_OVER_A_WHOLE_LIFE = ("level", "usage", "age")
-_READINGS_TO_SETTLE = 12  # from which an asset's rhythm, and whether it runs, can be told
+from rcm.records import TICK, tick_of, to_ticks
 
 
 @dataclass(frozen=True)
@@ -53,46 +51,9 @@ def try_rules(
     since: datetime,
 ) -> list[Trial]:
     """A trial of each set of the model's rules, good for a record from `since` or later."""
-    finding, source = model.finding, plant.store.readings()
-    mode = history.modes[finding.mode]
-    study = study_of(history, mode, plant.settings, source, finding.horizon, finding.step)
+    study = study_watched_by(plant, history, model)
     signals = [signal for rules in sets for rule in rules for signal in rule.signals]
-    start = since - finding.horizon
-    watches = [
-        Watch.of([rule.rule for rule in rules], signals, model.profile, tick_of(start))
-        for rules in sets
-    ]
-    recent = study
-    if not any(signal.kind in _OVER_A_WHOLE_LIFE for signal in signals):
-        gap = max((habit.gap for habit in model.profile.habits.values()), default=timedelta(0))
-        longest = max(finding.horizon, *(signal.span for signal in signals))
-        recent = _from(study, start - 2 * longest - _READINGS_TO_SETTLE * gap)
+    start = tick_of(since - model.finding.horizon)
+    watches = [Watch.of([r.rule for r in rules], signals, model.profile, start) for rules in sets]
     with workers(plant.settings.mining.scheduler) as mapper, progress("Replaying the rules"):
-        return [Trial(study, spans) for spans in replay(recent, watches, mapper)]
-
-
-def _from(study: Study, start: datetime) -> Study:
-    """The study without what came before `start`, so that a daily run reads only recent data."""
-    first = np.maximum(study.records.first, tick_of(start))
-    share = np.mean((study.end - first).clip(0) / (study.end - study.records.first).clip(1))
-    return replace(
-        study,
-        records=replace(study.records, first=first),
-        coverage=study.coverage.assign(count=study.coverage["count"] * share),  # sizes the batches
-        source=_Later(study.source, start),
-    )
-
-
-@dataclass(frozen=True)
-class _Later:
-    source: ReadingSource
-    start: datetime
-
-    def read(
-        self,
-        assets: Sequence[str],
-        sensors: Sequence[str],
-        since: datetime | None = None,
-        until: datetime | None = None,
-    ) -> dict[str, Trace]:
-        return self.source.read(assets, sensors, max(since or self.start, self.start), until)
+        return [Trial(study, spans) for spans in replay(study, watches, mapper)]

@@ -7,7 +7,7 @@ import pandas as pd
 from rcm.durations import write_duration
 from rcm.history.results import Mode
 from rcm.mining.rules import say_number
-from rcm.prediction.cases import _CLEARING
+from rcm.prediction.cases import CLEARING
 from rcm.prediction.results import Check, Model, ModeRule
 from rcm.report.requests import priority_of, record_in_words, task_for
 from rcm.signals.profile import Driver, Profile, Running
@@ -54,7 +54,7 @@ def alarm_definitions(
 
 def _definition(rule: ModeRule, model: Model, mode: Mode, decision: Decision) -> dict[str, str]:
     finding, running = model.finding, model.profile.running
-    quiet_steps = int(_CLEARING * (finding.horizon / finding.step))
+    quiet_steps = int(CLEARING * (finding.horizon / finding.step))
     tags = [name for signal in rule.signals for name in (signal.source, *signal.corrected_for)]
     return {
         "rule": rule.id,

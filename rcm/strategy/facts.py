@@ -35,7 +35,8 @@ class Mtbf:
         if years is None:
             return Input("mtbf", "", "missing")
         bound = "at least " if cautious and years != self.years else ""
-        return Input("mtbf", bound + say_duration(in_years(years)), self.origin)
+        name = "mtbf" if self.origin == "supplied" else "mean life if left to fail"
+        return Input(name, bound + say_duration(in_years(years)), self.origin)
 
 
 @dataclass(frozen=True)

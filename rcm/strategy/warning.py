@@ -56,16 +56,17 @@ def _by_rules(facts: Facts, finding: Finding, backtest: Backtest) -> Watch:
     pace = settings.check_interval or facts.rhythm or min(finding.step, HOUR)
     origin: Origin = "measured" if facts.rhythm else "assumed"
     inputs = (
-        Input("short end of the warning times", say_duration(warning), "measured"),
+        Input("warning in nine cases of ten", say_duration(warning), "measured"),
         Input(
             "check_interval", say_duration(pace), "supplied" if settings.check_interval else origin
         ),
         *inputs,
     )
     record = (
-        f"On time it had not seen, the mining caught {backtest.caught} of "
+        f"In the backtest, the rules caught {backtest.caught} of "
         f"{counted(backtest.failures, 'failure')}, where chance would catch "
-        f"{backtest.chance_caught:.1f}. The short end of its warnings is {say_duration(warning)}"
+        f"{backtest.chance_caught:.1f}. Nine warnings in ten gave at least "
+        f"{say_duration(warning)}"
     )
     usable = warning - lost
     if usable < pace:
@@ -86,7 +87,9 @@ def _by_rules(facts: Facts, finding: Finding, backtest: Backtest) -> Watch:
         missed_at_most=1 - backtest.recall_bounds(notice)[0],
         checks_a_year=alerts,
         inputs=(
-            Input("caught in time", f"{in_time} of {backtest.failures}", "measured"),
+            Input(
+                "caught in time at this interval", f"{in_time} of {backtest.failures}", "measured"
+            ),
             Input("false alerts", f"{alerts:.2g} an asset-year", "measured"),
         ),
         tentative=settings.response_time is None or backtest.caught < FEWEST_FAILURES,

@@ -139,7 +139,9 @@ def nothing_to_save(facts: Facts) -> Check | None:
 
 
 def money(amount: float) -> str:
-    return f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
+    """To three figures, which is more than the estimates behind it hold."""
+    rounded = f"{amount:.3g}"
+    return f"{float(rounded):,.0f}" if amount >= 100 else rounded
 
 
 def without(needs: tuple[str, ...]) -> str:
