@@ -84,17 +84,19 @@ def predict(plant: Plant, at: Time | None = None, since: Time | None = None) -> 
     return rows
 
 
+def study_watched_by(plant: Plant, history: History, model: Model) -> Study:
+    finding, source = model.finding, plant.store.readings()
+    used = {name for rule in finding.rules for name in rule.sources}
+    mode = history.modes[finding.mode]
+    return study_of(history, mode, plant.settings, source, finding.horizon, finding.step, used)
+
+
 def _watched(
     plant: Plant, history: History, models: Mapping[str, Model]
 ) -> Iterator[tuple[Study, Model]]:
-    source = plant.store.readings()
-    for name, model in models.items():
-        finding, mode = model.finding, history.modes.get(name)
-        if finding.rules and mode:
-            yield (
-                study_of(history, mode, plant.settings, source, finding.horizon, finding.step),
-                model,
-            )
+    for mode, model in models.items():
+        if model.finding.rules and mode in history.modes:
+            yield study_watched_by(plant, history, model), model
 
 
 def _row(case: Case) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ from rcm.mining.rules import Values
 from rcm.prediction.cases import OPEN, Watch, watch_batch
 from rcm.prediction.results import BlindSpot, Case, Finding, Model, Reading
 from rcm.prediction.study import Mapper, Study
-from rcm.records import time_of
+from rcm.records import TICK, time_of
 from rcm.signals.grid import Grid
 from rcm.signals.records import Indices
 from rcm.signals.snapshots import Snapshots
@@ -26,38 +26,55 @@ def case_key(asset: str, mode: str, opened: datetime) -> str:
     return "RCM-" + hashlib.sha256(text.encode()).hexdigest()[:10].upper()
 
 
-def watch_of(model: Model, since: int = -OPEN) -> Watch:
+def watch_of(model: Model, since: int) -> Watch:
     rules = model.finding.rules
     signals = [signal for rule in rules for signal in rule.signals]
     return Watch.of([rule.rule for rule in rules], signals, model.profile, since)
 
 
 def assess_mode(study: Study, model: Model, mapper: Mapper) -> tuple[list[Case], list[BlindSpot]]:
-    watch = watch_of(model)
-    in_service = np.flatnonzero(study.watched_to == study.end)
-    work = partial(_assess_batch, study, model.finding, watch)
-    parts = list(mapper(work, study.batches(watch.sensors, in_service)))
-    return [case for part in parts for case in part[0]], [
-        spot for part in parts for spot in part[1]
-    ]
+    """Reads only recent readings, but for the assets whose case may have opened before them."""
+    cases: list[Case] = []
+    spots: list[BlindSpot] = []
+    assets = np.flatnonzero(study.watched_to == study.end)
+    recent = study.end - 2 * _lead_in(study) * (study.step // TICK)
+    for since in (recent, int(study.records.first.min(initial=recent)) - 1):
+        watch = watch_of(model, since)
+        part = study.recent(since, watch.signals)
+        work = partial(_assess_batch, part, model.finding, watch)
+        found = list(mapper(work, part.batches(watch.sensors, assets)))
+        cases += [case for each in found for case in each[0]]
+        spots += [spot for each in found for spot in each[1]]
+        assets = np.concatenate([assets[:0], *(each[2] for each in found)])
+    return cases, sorted(spots, key=lambda spot: spot.asset)
+
+
+def _lead_in(study: Study) -> int:
+    """The steps before a case's opening that its trend shows."""
+    return max(3 * (study.horizon // study.step), 14)
 
 
 def _assess_batch(
     study: Study, finding: Finding, watch: Watch, assets: Indices
-) -> tuple[list[Case], list[BlindSpot]]:
-    # Nothing looks back across a failure or renewal, so only the current part's life is read.
-    grid, since = study.current_lives(assets)
-    snapshots = study.snapshots(grid, study.read(assets, watch.sensors, since), watch.profile)
+) -> tuple[list[Case], list[BlindSpot], Indices]:
+    """The cases, the blind spots, and the assets that need a longer look back to tell."""
+    grid = study.grid(assets, study.watched_to[assets])
+    snapshots = study.snapshots(grid, study.read(assets, watch.sensors), watch.profile)
     spans, columns = watch_batch(study, watch, snapshots, assets)
+    still_open = np.stack([np.searchsorted(assets, spans.asset), spans.rule, spans.opened], axis=1)
+    still_open = still_open[spans.closed == OPEN]
+    # An earlier case has surely cleared after a horizon of running in which it was not carried on.
+    sure_from = watch.since + _lead_in(study) * grid.step
+    ran = snapshots.running & (grid.time >= watch.since) & (grid.time < sure_from)
+    unsure = np.bincount(grid.asset[ran], minlength=len(assets)) < study.horizon // study.step
+    unsure[still_open[still_open[:, 2] < sure_from, 0]] = True
+    unsure &= grid.records.first < watch.since
     cases = [
-        _case(study, finding, grid, columns, int(np.searchsorted(assets, asset)), rule, opened)
-        for asset, rule, opened in np.stack([spans.asset, spans.rule, spans.opened], axis=1)[
-            spans.closed == OPEN
-        ].tolist()
+        _case(study, finding, grid, columns, *c) for c in still_open.tolist() if not unsure[c[0]]
     ]
-    at_risk = {case.asset for case in cases}
-    spots = _blind_spots(study, watch, snapshots)
-    return cases, [spot for spot in spots if spot.asset not in at_risk]
+    settled = {*(case.asset for case in cases), *np.array(grid.records.assets)[unsure]}
+    spots = [spot for spot in _blind_spots(study, watch, snapshots) if spot.asset not in settled]
+    return cases, spots, assets[unsure]
 
 
 def _case(
@@ -73,7 +90,7 @@ def _case(
     assert backtest is not None  # rules come into force only through their backtest
     first, last = int(grid.starts[number]), int(grid.starts[number + 1]) - 1
     opening = last - (int(grid.time[last]) - opened) // grid.step
-    first = max(first, opening - max(3 * (study.horizon // study.step), 14))
+    first = max(first, opening - _lead_in(study))
     rows = np.unique(np.append(np.linspace(first, last, _TREND_POINTS).astype(np.int64), opening))
     recent = {name: values[np.append(rows, opening)] for name, values in columns.items()}
     readings = []

@@ -18,7 +18,7 @@ from rcm.signals.snapshots import Flags, Snapshots, sensors_needed
 
 OPEN = np.iinfo(np.int64).max
 # A case clears once its rules have not held for this share of a horizon of running time.
-_CLEARING = 0.25
+CLEARING = 0.25
 
 
 class Predicate(Protocol):
@@ -100,7 +100,7 @@ def watch_batch(
     breaks = grid.records.breaks
     found = _follow(
         holds, assessable, snapshots.running, grid.starts, grid.time,
-        breaks.starts(len(assets)), breaks.time, int(_CLEARING * (study.horizon / study.step)),
+        breaks.starts(len(assets)), breaks.time, int(CLEARING * (study.horizon / study.step)),
     )  # fmt: skip
     asset, rule, opened, closed, stopped = found.T
     return Spans(assets[asset], rule, opened, np.minimum(closed, watch.until), stopped), columns

@@ -47,7 +47,8 @@ def weigh(study: Study, training: Training, found: Sequence[Judged], mapper: Map
     for judged, hit in zip(found, hits, strict=True):
         a, b = int((hit & failing).sum()), int((hit & ~failing).sum())
         table = Table(a, b, int(failing.sum()) - a, int((~failing & (shown | hit)).sum()) - b)
-        rules.append(_described(study, training, replace(judged, table=table), before))
+        own = {name: values[hit[failing]] for name, values in before.items()}
+        rules.append(_described(study, training, replace(judged, table=table), own))
     keys = zip(
         fold.windows.asset[failing].tolist(), fold.windows.end[failing].tolist(), strict=True
     )

@@ -9,7 +9,7 @@ from rcm.prediction.backtest import alarm_watch, fold_watches, run_backtests, tr
 from rcm.prediction.choice import Choice, age_or_context, choose, plan_of, single_threshold
 from rcm.prediction.evidence import weigh
 from rcm.prediction.folds import origins_of
-from rcm.prediction.results import Backtest, Finding, Outcome, Verdict
+from rcm.prediction.results import Backtest, Finding, ModeRule, Outcome, Verdict
 from rcm.prediction.samples import Training
 from rcm.prediction.scoring import Warnings
 from rcm.prediction.sentences import check_of
@@ -89,10 +89,15 @@ def _decided(
         verdict=verdict,
         reason=reason,
         rules=tuple(rule for rule in rules if not rule.doubt),
-        leads=tuple(rule for rule in rules if rule.doubt),
+        leads=tuple(rule for rule in rules if rule.doubt and _worth_showing(rule)),
         outcomes=tuple(sorted(outcomes, key=lambda outcome: outcome.time)),
         run_up_days=evidence.run_up_days,
     )
+
+
+def _worth_showing(lead: ModeRule) -> bool:
+    """A near miss is one that chance would not be expected to beat."""
+    return lead.ccr > 1 and lead.log_p + lead.log_tried < 0
 
 
 def _verdict(

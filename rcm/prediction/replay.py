@@ -12,6 +12,8 @@ from rcm.signals.records import Indices
 
 def replay(study: Study, watches: Sequence[Watch], mapper: Mapper) -> list[Spans]:
     """The cases that each watch raises. The readings are read once for all of them."""
+    if signals := [signal for watch in watches for signal in watch.signals]:
+        study = study.recent(min(watch.since for watch in watches), signals)
     sensors = sorted({name for watch in watches for name in watch.sensors})
     batches = study.batches(sensors) if any(watch.rules for watch in watches) else []
     parts = list(mapper(partial(_replay_batch, study, watches, sensors), batches))

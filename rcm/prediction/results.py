@@ -26,7 +26,7 @@ class Check:
     definition: str  # how to work the subject out
     unit: str = ""
     healthy: Band | None = None  # the subject in healthy time
-    run_up: tuple[Band | None, ...] = ()  # and at each of the finding's `run_up_days`
+    run_up: tuple[Band | None, ...] = ()  # and at `run_up_days` before the failures it caught
 
 
 @dataclass(frozen=True)

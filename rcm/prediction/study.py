@@ -1,6 +1,6 @@
 """Everything that learning about one mode starts from."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
@@ -18,6 +18,7 @@ from rcm.signals.catalogue import settling_steps
 from rcm.signals.grid import Grid
 from rcm.signals.profile import Profile
 from rcm.signals.records import Indices, Marks, Records, Ticks, records_of
+from rcm.signals.signal import Signal
 from rcm.signals.snapshots import Snapshots
 
 # Like `map`; it may spread the calls over threads or a cluster.
@@ -25,6 +26,7 @@ Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 _VALUES_A_BATCH = 2_500_000
 _SNAPSHOTS_A_BATCH = 400_000
+_READINGS_TO_SETTLE = 12
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Study:
     any_failures: Marks  # of every mode
     coverage: pd.DataFrame  # with `number`, the asset's
     source: ReadingSource
+    needed_from: Ticks  # for each asset: nothing earlier is read or worked out
 
     @property
     def roles(self) -> Roles:
@@ -76,38 +79,35 @@ class Study:
         """The assets in runs small enough to work on at once."""
         if assets is None:
             assets = np.arange(len(self.judged_from))
-        snapshots = (self.end - self.records.first).clip(0) / (self.step // TICK)
-        load = np.maximum(self.sizes(sensors) / _VALUES_A_BATCH, snapshots / _SNAPSHOTS_A_BATCH)
+        needed, whole = ((self.end - t).clip(1) for t in (self.needed_from, self.records.first))
+        values, snapshots = self.sizes(sensors) * needed / whole, needed / (self.step // TICK)
+        load = np.maximum(values / _VALUES_A_BATCH, snapshots / _SNAPSHOTS_A_BATCH)
         batch = (np.cumsum(load[assets]) - load[assets]).astype(np.int64)
         return np.split(assets, np.flatnonzero(np.diff(batch)) + 1) if len(assets) else []
 
-    def read(
-        self, assets: Indices, sensors: Sequence[str], since: int | None = None
-    ) -> dict[str, Trace]:
+    def read(self, assets: Indices, sensors: Sequence[str]) -> dict[str, Trace]:
         if not sensors:
             return {}
         names = self.records.attributes.index[assets].tolist()
-        return self.source.read(
-            names, sensors, time_of(since) if since else None, time_of(self.end)
-        )
+        since = min(int(self.needed_from[assets].min()), self.end) - self.step // TICK
+        return self.source.read(names, sensors, time_of(since), time_of(self.end))
 
     def grid(self, assets: Indices, last: Ticks | None = None) -> Grid:
         records = self.records.take(assets)
-        return Grid(records if last is None else replace(records, last=last), self.step)
+        records = records if last is None else replace(records, last=last)
+        return Grid(records, self.step, self.needed_from[assets])
 
-    def current_lives(self, assets: Indices) -> tuple[Grid, int]:
-        """A grid from each asset's last break, and the tick from which it needs readings."""
-        records = self.records.take(assets)
-        first = records.first.copy()
-        np.maximum.at(first, records.breaks.asset, records.breaks.time)
-        first = np.minimum(first, self.end - self.step // TICK)
-        # An asset's own rhythm, and whether it was stopped, go by its last few readings.
+    def recent(self, since: int, signals: Sequence[Signal]) -> "Study":
+        """The study with only as much of the past as these signals need from the tick `since`."""
         rhythms = self.coverage["rhythm"].dropna().to_numpy("timedelta64[us]").view(np.int64)
-        margin = 2 * self.horizon + 12 * int(rhythms.max(initial=0)) * TICK
-        grid = Grid(
-            replace(records, last=self.watched_to[assets]), self.step, first - margin // TICK
-        )
-        return grid, int(first.min()) - 2 * (margin // TICK)
+        # An asset's own rhythm, and whether it is running, go by its last few readings.
+        margin = _READINGS_TO_SETTLE * int(rhythms.max(initial=0)) + self.horizon // TICK
+        first = np.full(len(self.needed_from), since - 2 * max(s.span for s in signals) // TICK)
+        if any(signal.kind in ("level", "usage") for signal in signals):
+            breaks = self.records.breaks.where(self.records.breaks.time <= since)
+            first = self.records.first.copy()
+            np.maximum.at(first, breaks.asset, breaks.time)
+        return replace(self, needed_from=np.maximum(first - margin, self.records.first))
 
     def snapshots(self, grid: Grid, traces: dict[str, Trace], profile: Profile) -> Snapshots:
         return Snapshots(grid, traces, profile, settling_steps(self.step, self.horizon))
@@ -120,7 +120,9 @@ def study_of(
     source: ReadingSource,
     horizon: timedelta,
     step: timedelta,
+    sources: Collection[str] | None = None,
 ) -> Study:
+    """`sources` names the only event codes and kinds of work that will be looked at."""
     assets = pd.Index(mode.observed["asset"])
     coverage = history.coverage.assign(
         number=assets.get_indexer(pd.Index(history.coverage["asset"]))
@@ -140,7 +142,7 @@ def study_of(
         horizon=horizon,
         step=step,
         end=now,
-        records=records_of(history, mode, first, end),
+        records=records_of(history, mode, first, end, sources),
         judged_from=np.maximum(first, start),
         # Readings that stop leave an asset to go stale, which takes no hindsight. One that is still
         # read after its observed time ends was taken out of service.
@@ -154,6 +156,7 @@ def study_of(
         any_failures=Marks.of(every, assets),
         coverage=coverage,
         source=source,
+        needed_from=first,
     )
 
 

@@ -11,10 +11,9 @@ from rcm.signals.records import Indices, Marks, Records, Ticks
 class Grid:
     """A row sums up the step that ends at its time, that instant included."""
 
-    def __init__(self, records: Records, step: timedelta, since: Ticks | None = None) -> None:
+    def __init__(self, records: Records, step: timedelta, since: Ticks) -> None:
         self.records, self.step = records, step // TICK
-        first = records.first if since is None else np.maximum(records.first, since)
-        self.first = -(-first // self.step)  # in steps since 1970
+        self.first = -(-since // self.step)  # in steps since 1970
         sizes = (records.last // self.step - self.first + 1).clip(0)
         self.starts: Indices = np.append(0, np.cumsum(sizes))
         self.asset: Indices = np.repeat(np.arange(len(sizes)), sizes)

@@ -1,5 +1,6 @@
 """What the logs hold on one mode's assets, as plain arrays."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -91,7 +92,9 @@ class Records:
         return Records(attributes, first, last, breaks, renewals, down_from, down_to, events, work)
 
 
-def records_of(history: History, mode: Mode, first: Ticks, last: Ticks) -> Records:
+def records_of(
+    history: History, mode: Mode, first: Ticks, last: Ticks, sources: Collection[str] | None
+) -> Records:
     assets = pd.Index(mode.observed["asset"])
     renewals = Marks.of(mode.renewals, assets)
     in_service = history.in_service.rename("time").rename_axis("asset").reset_index()
@@ -106,12 +109,16 @@ def records_of(history: History, mode: Mode, first: Ticks, last: Ticks) -> Recor
         renewals=renewals + Marks.of(in_service, assets),
         down_from=Marks.of(repairs, assets),
         down_to=Marks.of(repairs.assign(time=repairs["time"] + hours), assets),
-        events=_by_name(history.events, "code", assets),
-        work=_by_name(history.work, "kind", assets),
+        events=_by_name(history.events, "code", assets, sources),
+        work=_by_name(history.work, "kind", assets, sources),
     )
 
 
-def _by_name(log: pd.DataFrame, column: str, assets: pd.Index) -> dict[str, Marks]:
+def _by_name(
+    log: pd.DataFrame, column: str, assets: pd.Index, wanted: Collection[str] | None
+) -> dict[str, Marks]:
+    if wanted is not None:
+        log = log[log[column].isin(wanted)]
     asset = assets.get_indexer(pd.Index(log["asset"])).astype(np.int64)
     codes, names = pd.factorize(log[column], sort=True)
     rows = np.flatnonzero((asset >= 0) & (codes >= 0))
