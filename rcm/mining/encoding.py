@@ -40,6 +40,11 @@ class Feature:
         family = "" if self.kind == "number" else None
         return Column(self.name, self.source, family is None, family=family, limits=self.limits)
 
+    @property
+    def is_either_or(self) -> bool:
+        """Whether its 0 names one thing, as its 1 does."""
+        return self.kind == "flag" or bool(self.opposite)
+
     def say(self, holds: bool) -> str:
         if self.kind == "flag":
             return f"{self.source} is {int(holds)}"
@@ -122,15 +127,16 @@ class Encoder:
         return tuple(dict.fromkeys(self.feature[name].source for name in rule.columns))
 
     def say(self, rule: Rule) -> str:
-        """The rule in the user's column names, with conditions in the table's order."""
-        order = list(self.feature)
-        conditions = sorted(
-            map(_upright, rule.conditions),
-            key=lambda c: (order.index(c.term.column), c.term, -c.sign),
-        )
-        return " and ".join(map(self._say_condition, conditions))
+        """The rule in the user's column names."""
+        return " and ".join(map(self.say_condition, self.as_said(rule)))
 
-    def _say_condition(self, condition: Condition) -> str:
+    def as_said(self, rule: Rule) -> list[Condition]:
+        """The conditions in the table's order, with no difference compared to a negative."""
+        order = list(self.feature)
+        upright = map(_upright, rule.conditions)
+        return sorted(upright, key=lambda c: (order.index(c.term.column), c.term, -c.sign))
+
+    def say_condition(self, condition: Condition) -> str:
         term = condition.term
         if (feature := self.feature[term.column]).kind != "number":
             return feature.say(condition.operator == ">=")
@@ -180,8 +186,7 @@ def _number_features(
         single = values.astype(np.float32)
     cuts = entropy_cuts(single, classes) if bins == "entropy" else quantile_cuts(single)
     ends = [None, *sorted({*cuts, *limits}), None]
-    # Of two ranges, one says it all.
-    spans = list(pairwise(ends))[len(ends) < 4 :]
+    spans = list(pairwise(ends)) if len(ends) > 2 else []
     return [*(Feature("", source, "range", low=low, high=high) for low, high in spans), *missing]
 
 

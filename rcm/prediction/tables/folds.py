@@ -1,6 +1,7 @@
 """Cross-validation folds that keep what belongs together on one side."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from rcm.prediction.tables.labelled import Folds, Rows
@@ -14,9 +15,9 @@ def make_folds(
     failed: NDArray[np.bool_],
     assets: Rows | None,
     times: NDArray[np.float64] | None,
-    copies: Rows,
+    frame: pd.DataFrame,
 ) -> Folds:
-    """`assets` and `copies` number the rows of one asset, and identical rows, alike.
+    """`assets` numbers the rows of one asset alike.
 
     An asset or time column is passed over only if all the failures share one of its values.
     """
@@ -25,16 +26,28 @@ def make_folds(
     if times is not None and len(np.unique(times[failed & ~np.isnan(times)])) < 2:
         times = None
     if assets is not None and times is not None:
-        return _by_asset_and_time(labels, failed, assets, times)
+        both = _by_asset_and_time(labels, failed, assets, times)
+        if both.splits:
+            return both
     if times is not None:
         return _by_time(failed, times)
     if assets is not None:
         splits = _each_against_rest(_dealt(labels, assets))
         return Folds(splits, f"{len(splits)} folds, each tested on assets it had not seen", assets)
+    copies = _copies(frame)
     splits = _each_against_rest(_dealt(labels, copies))
     repeats = int(copies.max()) + 1 < len(copies)
     method = f"{len(splits)} stratified random folds" + ", identical rows kept together" * repeats
     return Folds(splits, method, copies if repeats else None)
+
+
+def _copies(frame: pd.DataFrame) -> Rows:
+    """Numbers identical rows alike, where there are too many kinds of row for that to be chance."""
+    rows = pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0]
+    kinds = np.log(frame.nunique(dropna=False).to_numpy()).sum()
+    return (
+        rows if kinds > 2 * np.log(len(rows)) and rows.max() >= _PERIODS else np.arange(len(rows))
+    )
 
 
 def _dealt(labels: NDArray[np.str_], groups: Rows) -> Rows:

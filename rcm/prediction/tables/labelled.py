@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Rows = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,6 @@ class Labelled:
     # The classes to be found and scored. With one, `labels` holds it and just one other.
     failures: tuple[str, ...]
     excluded: Mapping[str, str]  # column to reason
-    modes: tuple[str, ...]  # of the excluded columns, those that mark single failure modes
+    modes: Mapping[str, Flags]  # excluded columns that flag single failure modes, and their rows
     folds: Folds
     unlabelled: int  # rows left out for having no label

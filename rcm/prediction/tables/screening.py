@@ -3,21 +3,18 @@
 import math
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from rcm.mining.cells import holds_numbers, texts_of
+from rcm.mining.cells import holds_numbers, spell
 from rcm.mining.fisher import Table
 from rcm.prediction.roles import words_of
+from rcm.prediction.tables.labelled import Flags
 from rcm.prediction.tables.target import FAILURE_WORDS
 
-Flags = NDArray[np.bool_]
-
 _ID_WORDS = frozenset({"id", "uid", "udi", "uuid", "guid", "serial", "key", "row", "unnamed"})
-_NUMBERING_WORDS = _ID_WORDS | {"no", "nr", "num", "number", "index"}
+NUMBERING_WORDS = _ID_WORDS | {"no", "nr", "num", "number", "index"}
 _OUTCOME_WORDS = FAILURE_WORDS | {
     *("rul", "remaining", "ttf", "downtime", "outage", "repair", "repaired", "cost", "cause"),
     *("label", "target", "outcome", "result", "class", "scrap", "rework", "replaced"),
@@ -48,7 +45,7 @@ def uninformative(column: pd.Series) -> str | None:
     if distinct == len(column) > _FEW_VALUES and (steps == 1).mean() > _MOST:
         return "It is an identifier: it numbers the rows."
     unique = distinct > _NEARLY_ALL * len(column)
-    if words & (_NUMBERING_WORDS if unique else _ID_WORDS) and distinct > _FEW_VALUES:
+    if words & (NUMBERING_WORDS if unique else _ID_WORDS) and distinct > _FEW_VALUES:
         return "It is an identifier, by its name, and not a measurement."
     return None
 
@@ -63,17 +60,13 @@ def gives_away(column: pd.Series, failed: Flags) -> str | None:
     named = bool(words & _OUTCOME_WORDS) and not words & _PAST_WORDS
     codes, values = pd.factorize(column, use_na_sentinel=False)
     usual = int(np.bincount(codes[~failed]).argmax())
-    marked = _table(codes != usual, failed)
+    unusual = _table(codes != usual, failed)
     blank = bool(pd.isna(values[usual]))
-    if _only_failures(marked, named) and (
-        named or blank or len(values) == 2 or values[usual] == 0 or _covers(marked)
+    if _only_failures(unusual, named) and (
+        named or blank or len(values) == 2 or values[usual] == 0 or _covers(unusual)
     ):
-        resting = (
-            "filled in"
-            if blank
-            else f"other than {texts_of(column.iloc[[np.argmax(codes == usual)]])[1][0]}"
-        )
-        return f"It gives the target away: {_counts(marked, f'where it is {resting}')}."
+        resting = "filled in" if blank else f"not {spell(values[usual])}"
+        return f"It gives the target away: {_counts(unusual, f'where it is {resting}')}."
     missing = _table(column.isna().to_numpy(), failed)
     if _only_failures(missing, named) and _covers(missing):
         return f"It gives the target away: {_counts(missing, 'where it is blank')}."
@@ -106,7 +99,7 @@ def mode_flags(frame: pd.DataFrame, failed: Flags, given_away: Sequence[str]) ->
     rare = [
         name
         for name in frame.columns
-        if frame[name].nunique() <= 2 and 0 <= _marks(frame[name]) < _NEARLY_ALL * failed.sum()
+        if frame[name].nunique() <= 2 and marked(frame[name]).sum() < _NEARLY_ALL * failed.sum()
     ]
     modes = [name for name in rare if name in given_away]
     if len(modes) < 2:
@@ -119,19 +112,20 @@ def mode_flags(frame: pd.DataFrame, failed: Flags, given_away: Sequence[str]) ->
     return sorted(modes, key=places.__getitem__)
 
 
-def _marks(column: pd.Series) -> int:
-    """The rows that differ from the usual."""
-    return len(column) - int(column.value_counts(dropna=False).max())
+def marked(column: pd.Series) -> Flags:
+    """The rows that differ from the column's commonest value."""
+    codes = pd.factorize(column, use_na_sentinel=False)[0]
+    return codes != np.bincount(codes).argmax()
 
 
 def _alike(one: str, other: str) -> bool:
     if re.fullmatch("[A-Z]{2,5}", one) and re.fullmatch("[A-Z]{2,5}", other):
         return len(one) == len(other) and (one[0] == other[0] or one[-1] == other[-1])
-    return max(len(commonprefix([one, other])), len(commonprefix([one[::-1], other[::-1]]))) >= 4
+    return min(len(one), len(other)) > 4 and (one[:4] == other[:4] or one[-4:] == other[-4:])
 
 
-def _table(marked: Flags, failed: Flags) -> Table:
-    d, c, b, a = np.bincount(2 * marked + failed, minlength=4).tolist()
+def _table(hit: Flags, failed: Flags) -> Table:
+    d, c, b, a = np.bincount(2 * hit + failed, minlength=4).tolist()
     return Table(a, b, c, d)
 
 
