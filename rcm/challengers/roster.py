@@ -16,7 +16,7 @@ from rcm.challengers.ripper import ripper
 from rcm.challengers.ruleset import RuleSet
 from rcm.challengers.tree import tree
 from rcm.challengers.tuning import Tuning
-from rcm.challengers.weighing import as_rows, balanced, most_telling, showing, thinned
+from rcm.challengers.weighing import POSITIONS, as_rows, balanced, most_telling, showing, thinned
 from rcm.mining.sample import Sample, Windows
 
 # A number for each window, failing first. Those that share one, such as an asset's, are alike.
@@ -37,16 +37,6 @@ class Limits:
 
     def applied(self, sample: Sample) -> Sample:
         return balanced(thinned(sample, self.failing, self.healthy))
-
-    def said(self, sample: Sample) -> str:
-        """What they take from this sample, if anything."""
-        sizes = (
-            (self.failing, len(sample.failing), "failing rows"),
-            (self.healthy, len(sample.healthy), "healthy rows"),
-            (self.columns, len(sample.columns), "columns"),
-        )
-        cut = [f"{most:,} of {size:,} {what}" for most, size, what in sizes if most < size]
-        return f"learnt from {', '.join(cut)}" if cut else ""
 
 
 _AMPLE = Limits()
@@ -145,6 +135,14 @@ def challenge(name: str, sample: Sample, groups: Groups, tuning: Tuning) -> Rule
 
 def shortcuts(name: str, sample: Sample) -> str:
     """How the challenger's limits cut the sample down, in words."""
-    challenger = CHALLENGERS[name]
-    by_window = isinstance(challenger, Readable) and challenger.counts_windows
-    return challenger.limits.said(sample if by_window else as_rows(sample))
+    challenger, sizes = CHALLENGERS[name], [len(sample.failing), len(sample.healthy)]
+    if not (isinstance(challenger, Readable) and challenger.counts_windows):
+        positions = sample.failing.values.shape[2]
+        sizes = [size * min(positions, most) for size, most in zip(sizes, POSITIONS, strict=True)]
+    limits = (
+        (challenger.limits.failing, sizes[0], "failing rows"),
+        (challenger.limits.healthy, sizes[1], "healthy rows"),
+        (challenger.limits.columns, len(sample.columns), "columns"),
+    )
+    cut = [f"{most:,} of {size:,} {what}" for most, size, what in limits if most < size]
+    return f"learnt from {', '.join(cut)}" if cut else ""

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from rcm.mining.proposal import merit_alone
 from rcm.mining.sample import Sample, Windows
 
-# Successive snapshots are nearly alike, so a few stand for a window. Failures are dearer.
-_FAILING_POSITIONS = 8
-_HEALTHY_POSITIONS = 3
+# Successive snapshots are nearly alike, so a few stand for a window. Failing, then healthy.
+POSITIONS = (8, 3)
 
 
 def balanced(sample: Sample) -> Sample:
@@ -29,11 +28,8 @@ def balanced(sample: Sample) -> Sample:
 
 def as_rows(sample: Sample) -> Sample:
     """Snapshots as rows, each with its window's class and a share of its window's weight."""
-    return replace(
-        sample,
-        failing=_rows(sample.failing, _FAILING_POSITIONS),
-        healthy=_rows(sample.healthy, _HEALTHY_POSITIONS),
-    )
+    failing, healthy = map(_rows, (sample.failing, sample.healthy), POSITIONS)
+    return replace(sample, failing=failing, healthy=healthy)
 
 
 def _rows(windows: Windows, most: int) -> Windows:

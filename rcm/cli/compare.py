@@ -49,6 +49,7 @@ def compare(
         typer.Option(help="How rules are applied. By default CN2's vote and the rest are lists."),
     ] = None,
     output: Annotated[Path | None, _option("HTML", "Also write the comparison as a page.")] = None,
+    date_order: Annotated[str | None, _option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
     decimal: Decimal = None,
     separator: Separator = None,
     encoding: Encoding = None,
@@ -66,7 +67,7 @@ def compare(
     Example: rcm compare parts.csv --target failed --output comparison.html
     """
     reading: dict[str, Any] = {"decimal": decimal, "separator": separator, "encoding": encoding}
-    reading |= {"sheet": sheet, "header_line": header_line}
+    reading |= {"sheet": sheet, "header_line": header_line, "date_order": date_order}
     for_a_table = (target, positive, ignore, keep, asset, time, *reading.values())
     if file is None and any(for_a_table):
         raise typer.BadParameter("the options about a table and its columns need a FILE.")

@@ -6,8 +6,6 @@ from rcm.jobs.compare import stored_comparison
 from rcm.jobs.ingest import ingest
 from rcm.jobs.init import init
 from rcm.jobs.plant import open_plant
-from rcm.jobs.tables import load_table
-from rcm.prediction.tables.validation import cross_validate, score
 from rcm.simulation.exports import write_exports
 from tests.challengers.samples import hot_under_load, readings
 from tests.plants import chance_plant, symptom_plant
@@ -84,8 +82,8 @@ def test_a_table_is_judged_as_analyze_judges_it(rcm, parts):
     asked = (parts, "--target", "failed", "--format", "json")
     rows = {row["learner"]: row for row in rcm("compare", *asked, *QUICK, "--robustness").json()}
     assert set(rows) == {"sparccc", "tree", "naive-bayes"}
-    table = load_table(parts, "failed")
-    assert rows["sparccc"]["f1"] == score(table, cross_validate(table), *table.failures).f1
+    analysis = rcm("analyze", *asked, "--output", parts.with_suffix(".html")).json()
+    assert rows["sparccc"]["f1"] == pytest.approx(analysis["validation"]["f1"], abs=1e-3)
     tree = rows["tree"]
     assert tree["f1"] > tree["f1_blanked_10"] > tree["f1_blanked_40"]
     assert tree["f1"] >= tree["f1_noise_10"] > tree["f1_noise_40"]
