@@ -62,14 +62,17 @@ def _rules(
 ) -> list[TableRule]:
     encoder, rules = model.encoder_, []
     values = encoder.values(table.frame)
+    warned = np.any([r.rule.holds(values) for r in model.model_.rules if r.points > 0], axis=0)
     for name, each in zip(model.rules_["id"], model.model_.rules, strict=True):
         label, sources = str(model.classes_[each.label]), encoder.sources(each.rule)
         conditions, failed = encoder.as_said(each.rule), table.labels == label
+        # Failures that only other rules explain would clutter the chart.
+        shown = each.rule.holds(values) | ~(failed & warned) | (each.points < 0)
         spreads = []
         for condition in conditions:
             if encoder.feature[condition.term.column].kind == "number":
                 others = [c.holds(values) for c in conditions if c != condition]
-                rows = np.all([np.ones_like(failed), *others], axis=0)
+                rows = np.all([shown, *others], axis=0)
                 own = condition.term.values(values)
                 subject = f" {condition.term.operation} ".join(condition.term.columns)
                 spreads.append(Spread(subject, condition, own[rows & ~failed], own[rows & failed]))
