@@ -20,7 +20,7 @@ from rcm.ingest.conventions import Conventions
 from rcm.ingest.formats import open_sheet
 from rcm.ingest.layout import DATE_ROLES, known_names, lay_out, missing_column
 from rcm.ingest.options import KINDS, ReadOptions
-from rcm.ingest.stamps import DAY, NO_DATE, NO_TIME, SECOND, Stamps, with_clock
+from rcm.ingest.stamps import DAY, NO_DATE, NO_TIME, SECOND, Stamps, midnights_as_dates, with_clock
 from rcm.ingest.tags import asset_in_name, tag_reader
 from rcm.ingest.vocabulary import name_key, presets
 from rcm.ingest.zones import LocalClock, Series
@@ -145,6 +145,8 @@ class Export:
         stamps, clock = self.conventions.stamps(chunk.columns[place]), self.layout.clocks.get(place)
         if clock is not None:
             stamps = with_clock(stamps, chunk.columns[clock])
+        elif self.kind != "readings":
+            stamps = midnights_as_dates(stamps)
         wild = (stamps.ticks < _EARLIEST) | (stamps.ticks > _LATEST)
         return (
             replace(stamps, ticks=np.where(wild, NO_TIME, stamps.ticks)) if wild.any() else stamps

@@ -59,7 +59,9 @@ def lay_out(sheet: Sheet, kind: str, options: ReadOptions) -> Layout:
     if kind == "readings":
         _settle_form(sheet, roles, given, taken)
     for role in _REQUIRED[kind].split():
-        if role not in roles:
+        if role == "mode" and role not in roles and role not in given:
+            raise missing_column(sheet, role, "; if the log has none, add --column mode=")
+        if role != "mode" and role not in roles:
             raise missing_column(sheet, role)
     if "clock" in given:
         clocks = dict(zip(roles["time"], given["clock"], strict=False))
@@ -125,10 +127,12 @@ def _find(
         return list(places)
 
     if own := present(preset["columns"].get(role, [])):
-        return own if role in ("asset", "time") else own[:1]
+        return own if role in ("asset", "time", "value") else own[:1]
     found = present(role_names(kind, role) + vocabulary()["last_resort"][kind].get(role, []))
     if role == "time":  # Beside a column of dates, one called `time` may be a duration.
         found.sort(key=lambda place: is_like(sheet, place, r"\d{1,4}(?:[.,]\d+)?$"))
+    if (role, kind) == ("asset", "work-orders"):  # An order may be raised on a location alone.
+        return list(dict.fromkeys(found[:1] + present(vocabulary()["locations"])))
     return found if (role, kind) == ("time", "work-orders") else found[:1]
 
 

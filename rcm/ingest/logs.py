@@ -19,6 +19,7 @@ from rcm.ingest.stamps import DAY, NO_TIME
 from rcm.ingest.table import is_blank, typed
 from rcm.ingest.vocabulary import is_gap, words
 from rcm.ingest.zones import Series
+from rcm.settings.modes import UNSPECIFIED
 
 _HOURS_IN = {"s": 1 / 3600, "min": 1 / 60, "h": 1.0, "d": 24.0}
 _UNIT_WORDS = {
@@ -50,7 +51,8 @@ def read_records(export: Export, chunk: Chunk) -> tuple[pd.DataFrame, Faults]:
     elif export.kind == "work-orders":
         record |= _order(export, faults)
     else:
-        record["mode"] = _spelt(*export.required(faults, "mode"))
+        named = "mode" in export.layout.roles
+        record["mode"] = _spelt(*export.required(faults, "mode")) if named else UNSPECIFIED
         record["position"] = _spelt(*labels(export.cells(chunk, "position")))
     if export.kind == "failures":
         record["renews"] = _renews(export, faults)

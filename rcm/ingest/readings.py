@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rcm.errors import RcmError
-from rcm.ingest.cells import Chunk, Faults, as_text, labels, matches
+from rcm.ingest.cells import Chunk, Faults, as_text, labels, matches, trimmed
 from rcm.ingest.export import Export
 from rcm.ingest.options import MAX_STATES
 from rcm.ingest.stamps import NO_TIME
-from rcm.ingest.vocabulary import is_gap, words
+from rcm.ingest.vocabulary import is_gap, presets, words
 
 _UNMAPPED = "is in neither --tag-map nor --tag-pattern"
 
@@ -97,8 +97,7 @@ def _long(export: Export, faults: Faults) -> Iterator[Panel]:
     times = export.to_utc(faults, "time", stamps, cells, series)
     values = export.cells(chunk, "value")
     if "quality" in export.layout.roles:
-        bad = matches(as_text(export.cells(chunk, "quality")), r"(?i)^\s*bad")
-        values = pc.if_else(bad, "Bad quality", as_text(values))
+        values = pc.if_else(_bad_quality(export, chunk), "Bad quality", as_text(values))
     numbers = export.conventions.numbers(values)
     spelt: dict[str, int] = {}
     firsts = [spelt.setdefault(name.casefold(), place) for place, name in enumerate(sensors)]
@@ -109,6 +108,15 @@ def _long(export: Export, faults: Faults) -> Iterator[Panel]:
         if len(rows := order[start:end]):
             column = Column(sensor, numbers[rows], values.take(rows))
             yield Panel(rows, names, codes[rows], times[rows], stamps.date_only[rows], [column])
+
+
+def _bad_quality(export: Export, chunk: Chunk) -> NDArray[np.bool_]:
+    """What a number means differs by system: 0 is good in some, and bad in others."""
+    quality = trimmed(export.cells(chunk, "quality"))
+    bad = matches(quality, "(?i)^bad")
+    if good := presets().get(export.layout.preset or "", {}).get("good_quality"):
+        return bad | (matches(quality, r"^-?\d+$") & ~matches(quality, f"^{good}$"))
+    return bad
 
 
 def gives_states(column: Column) -> bool | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -159,6 +159,14 @@ def _add_counts(texts: pa.Array, stamps: Stamps) -> None:
         epoch = (counts >= 3e8 * per_second) & (counts < 5e9 * per_second)  # 1979 to 2128
         stamps.ticks[rows[epoch]] = np.round(counts[epoch] * (SECOND / per_second))
         stamps.is_utc[rows[epoch]] = True
+
+
+def midnights_as_dates(stamps: Stamps) -> Stamps:
+    """Databases write a date as its midnight. Three midnights and no other time are no chance."""
+    ticks = stamps.ticks[stamps.ticks != NO_TIME]
+    if stamps.date_only.all() or (ticks % DAY).any() or len(np.unique(ticks)) < 3:
+        return stamps
+    return replace(stamps, date_only=np.ones_like(stamps.date_only))
 
 
 def with_clock(dates: Stamps, column: pa.Array) -> Stamps:

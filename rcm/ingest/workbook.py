@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from rcm.errors import RcmError
@@ -20,6 +27,7 @@ from rcm.ingest.cells import Chunk, Sheet
 from rcm.ingest.header import TOP_ROWS, column_names, find_header, only_rows, recognised
 from rcm.ingest.options import MAX_CELLS, MAX_WORKBOOK_BYTES, ReadOptions
 from rcm.ingest.stream import open_bytes
+from rcm.ingest.vocabulary import name_key, role_names
 
 
 def open_workbook(path: Path, options: ReadOptions, known: Collection[str]) -> Sheet:
@@ -38,6 +46,8 @@ def open_workbook(path: Path, options: ReadOptions, known: Collection[str]) -> S
         raise RcmError(f"{path}: sheet {sheet.name!r} has no row {start + 1}. Check --sheet.")
     check = not options.header_line and not recognised(top[start], known)
     header = column_names(path, start + 1, top[start], check)
+    with suppress(MergedCellsNotSupported):
+        _fill_down(rows, sheet, start, header)
     columns = zip(*rows[start + 1 :], strict=True) if rows[start + 1 :] else [()] * len(header)
     whole = Chunk(np.arange(start + 2, len(rows) + 1), [_column(cells) for cells in columns])
     chunk = next(only_rows(iter([whole]), top[start]))
@@ -88,7 +98,7 @@ def _choose(
     path: Path, book: CalamineWorkbook, name: str | None, known: Collection[str]
 ) -> CalamineSheet:
     """The sheet that was named, or the only one that holds a table."""
-    load = partial(book.get_sheet_by_name, load_merged_cells=False)
+    load = partial(_load, book)
     if name is not None:
         names = [found for found in book.sheet_names if found.casefold() == name.casefold()]
         if not names:
@@ -110,6 +120,24 @@ def _choose(
             f"{path} has several tables. Give --sheet one of: {', '.join(s.name for s in sheets)}."
         )
     return sheets[0]
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # ODS
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _fill_down(rows: list[list[Any]], sheet: CalamineSheet, start: int, header: list[str]) -> None:
+    """Give a merged cell's value to each row that it spans, unless that row is otherwise empty."""
+    costs = role_names("work-orders", "cost")  # One cost for several rows was paid once.
+    shared = {place for place, name in enumerate(header) if name_key(name) not in costs}
+    for (top, place), (bottom, _) in sheet.merged_cell_ranges:
+        if top > start and place in shared:
+            for row in rows[top + 1 : bottom + 1]:
+                if any(cell != "" for cell in row):
+                    row[place] = rows[top][place]
 
 
 def _top(rows: Sequence[Sequence[Any]]) -> list[list[str]]:

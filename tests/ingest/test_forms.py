@@ -244,3 +244,21 @@ def test_folders_and_patterns_give_tables_in_order(tmp_path):
     ]
     with pytest.raises(RcmError, match="no file"):
         expand([tmp_path / "*.tsv"])
+
+
+def test_a_merged_cell_serves_each_row_but_a_cost_is_paid_once(plant):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B1:E1", "Orders")
+        sheet.write_row("B2", ["asset", "time", "text", "cost"])
+        sheet.merge_range("B3:B5", "P1")
+        sheet.merge_range("C3:C4", "2024-03-05")
+        sheet.merge_range("E3:E4", "90")
+        sheet.write_column("D3", ["seal", "shaft"])
+        sheet.write_row("B6", [None, "2024-03-06", "nobody's"])
+    assert put(plant, "work-orders", content.getvalue()) == (3, 2, 0, 1)
+    assert sorted(rows(plant.store.logs().work_orders, "text", "asset", "time", "cost")) == [
+        ("seal", "P1", "2024-03-05T00:00:00", 90),
+        ("shaft", "P1", "2024-03-05T00:00:00", None),
+    ]

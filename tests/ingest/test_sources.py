@@ -57,6 +57,55 @@ def test_maximo_orders_are_keyed_by_site_and_number(plant):
     ]
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Work Order,Work Type,Reported Date,Asset,Location",
+        "Meldung,Typ,Meldungsdatum,Equipment,Techn. Platz",
+    ],
+)
+def test_an_order_with_no_asset_is_about_its_location(plant, head):
+    put(plant, "work-orders", f"{head}\n1,CM,2024-03-05,P1,Hall\n2,CM,2024-03-05,,Yard\n")
+    assert rows(plant.store.logs().work_orders, "key", "asset") == [("1", "P1"), ("2", "Yard")]
+
+
+def test_sap_notifications_in_spanish(plant):
+    head = "Aviso;Equipo;Inicio avería;Hora in-avería;Duración parada\n"
+    put(plant, "work-orders", head + "1;P1;13.04.2024;14:30:00;2,5\n")
+    assert rows(plant.store.logs().work_orders, "time", "downtime") == [
+        ("2024-04-13T14:30:00", 2.5)
+    ]
+
+
+def test_ignitions_own_table_has_a_column_for_each_type_and_a_code_for_quality(plant):
+    text = (
+        "tagid,intvalue,floatvalue,stringvalue,datevalue,dataintegrity,t_stamp\n"
+        "1,,4.5,,,192,1709647200000\n2,7,,,,192,1709647200000\n1,,0,,,0,1709650800000\n"
+    )
+    put(plant, "readings", text, asset="P1")
+    assert values(plant) == {("P1", "1", T0): 4.5, ("P1", "2", T0): 7, ("P1", "1", T1): None}
+
+
+def test_a_quality_of_zero_is_no_gap_in_other_systems(plant):
+    put(plant, "readings", f"asset,time,sensor,value,quality\nP1,{T0},flow,3,0\n")
+    assert values(plant) == {("P1", "flow", T0): 3}
+
+
+def test_a_failure_log_need_not_name_modes(plant):
+    text = "asset,date\nP1,2024-03-05\n"
+    with pytest.raises(RcmError, match="if the log has none, add --column mode="):
+        put(plant, "failures", text)
+    put(plant, "failures", text, columns={"mode": ""})
+    assert rows(plant.store.logs().failures, "mode") == [("unspecified",)]
+
+
+@pytest.mark.parametrize(("last", "date_only"), [("00:00", True), ("09:30", False)])
+def test_a_log_of_nothing_but_midnights_gives_dates(plant, last, date_only):
+    stamps = ["2024-03-05 00:00", "2024-03-09 00:00", f"2024-04-01 {last}"]
+    put(plant, "work-orders", "asset,time\n" + "".join(f"P1,{stamp}:00\n" for stamp in stamps))
+    assert list(plant.store.logs().work_orders["date_only"]) == [date_only] * 3
+
+
 def test_orders_without_numbers_may_truly_repeat_and_keep_their_keys(plant):
     head, line = "Asset,Date,Short text,Cost\n", "A,2024-01-01,change tooth,{}\n"
     assert put(plant, "work-orders", head + line.format(5) * 2) == (2, 2, 0, 0)
