@@ -65,12 +65,25 @@ def life(
 
     job = {View.mode: jobs.life, View.asset: jobs.life_by_asset, View.cost: jobs.pareto}[by]
     rows = job(open_plant(folder_of(context)), modes or ())
-    _show(rows, form, _LIFE_COLUMNS[by])
+    any_guessed = by is View.mode and len(rows) and rows["guessed"].any()
+    _show(rows, form, _LIFE_COLUMNS[by] + (" guessed" if any_guessed else ""))
     if form is Format.table and by is View.mode:
-        for row in rows.to_dict("records"):
-            lists = [(label, row[key]) for key, label in _FLAGS.items() if row[key]]
-            flagged = [f"{label}: {', '.join(assets)}." for label, assets in lists]
-            _explain(f"{row['mode']}: {row['reason']}", [*row["notes"], *flagged])
+        _explain_lives(rows)
+
+
+def _explain_lives(rows: "pd.DataFrame") -> None:
+    """What is true of several modes is said once."""
+    alike: dict[str, dict[str, list[str]]] = {}
+    for row in rows.to_dict("records"):
+        flagged = [f"{label}: {', '.join(row[key])}." for key, label in _FLAGS.items() if row[key]]
+        alike.setdefault(row["reason"], {})[row["mode"]] = [*row["notes"], *flagged]
+    for reason, modes in alike.items():
+        notes = [
+            f"{mode}: {note}" if len(modes) > 1 else note
+            for mode, own in modes.items()
+            for note in own
+        ]
+        _explain(f"{', '.join(modes)}: {reason}", notes)
 
 
 @commands.command()

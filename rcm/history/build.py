@@ -4,7 +4,6 @@ from datetime import datetime
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from rcm.durations import DAY
 from rcm.history.breakdowns import settle
@@ -15,9 +14,9 @@ from rcm.history.names import spelled, unify
 from rcm.history.observed import latest_time, logging_began, observed_time
 from rcm.history.results import History, Mode
 from rcm.history.scopes import Scope, scope_modes
+from rcm.history.singled_out import exclusions, unmatched_overrides
 from rcm.records import EPOCH, Logs
 from rcm.settings import Settings
-from rcm.settings.section import fold
 
 _FAILURE = ["asset", "time", "date_only", "position", "renews", "downtime", "cost", "excluded"]
 _RENEWAL = ["asset", "time", "position", "planned"]
@@ -39,8 +38,8 @@ def build_history(logs: Logs, settings: Settings, until: datetime | None = None)
 
     end, given = latest_time(logs), settings.site.observed_from
     began = in_utc(given, settings.site.timezone) if given else logging_began(logs) or end or EPOCH
+    jobs["excluded"], unmatched = exclusions(jobs, scopes, settings)
     jobs["failed"] &= jobs["time"] >= began  # an earlier failure still dates its new part
-    jobs["excluded"] = _excluded(jobs, scopes, settings)
     observed = observed_time(logs, register, jobs[jobs["failed"]], began, end or EPOCH)
     if end is None:
         observed["end"] = observed["start"] - DAY
@@ -53,6 +52,7 @@ def build_history(logs: Logs, settings: Settings, until: datetime | None = None)
         coverage=logs.coverage,
         in_service=register["in_service"].dropna(),
         orders=_with_jobs(orders, entries, jobs, scopes),
+        unmatched=(*unmatched, *unmatched_overrides(orders, settings)),
     )
 
 
@@ -77,23 +77,6 @@ def _with_jobs(
     key = np.where(head < 0, "logged entry", orders["key"].to_numpy(object)[head])
     same_job[order] = np.where(head == order, "", key)
     return orders.assign(mode=pd.array(mode, "str"), same_job_as=pd.array(same_job, "str"))
-
-
-def _excluded(jobs: pd.DataFrame, scopes: list[Scope], settings: Settings) -> NDArray[np.bool_]:
-    excluded = np.zeros(len(jobs), bool)
-    for wish in settings.history.exclude:
-        since = in_utc(wish.time, settings.site.timezone)
-        if isinstance(wish.time, datetime):
-            match = jobs["time"] == since
-        else:
-            next_day = in_utc(wish.time + DAY, settings.site.timezone)
-            match = jobs["time"].between(since, next_day, inclusive="left")
-        for at in np.flatnonzero(match):
-            job = jobs.iloc[at]
-            names = (fold(scopes[job["scope"]].name), fold(job["mode"]))
-            if fold(job["asset"]) == fold(wish.asset):
-                excluded[at] |= wish.mode is None or fold(wish.mode) in names
-    return excluded
 
 
 def _modes(scopes: list[Scope], jobs: pd.DataFrame, observed: pd.DataFrame) -> dict[str, Mode]:

@@ -37,3 +37,4 @@ class History:
     in_service: pd.Series = field(default_factory=lambda: pd.Series(dtype="datetime64[us]"))
     # As in `Logs`, and taken_as, kind, basis, and same_job_as: the key of the order it repeats
     orders: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unmatched: tuple[str, ...] = ()  # a sentence for each override or exclusion that fits nothing

@@ -79,6 +79,15 @@ def test_an_excluded_failure_is_marked_by_its_local_day_and_still_renews():
     assert len(history.modes["bearing"].renewals) == 3
 
 
+def test_an_exclusion_that_fits_no_failure_names_the_nearest():
+    wish = '[[history.exclude]]\nasset = "{}"\ntime = 2020-01-{}\n'
+    toml = wish.format("a", 11) + wish.format("A", 12) + wish.format("B", 11)
+    logs = {"failures": [entry("A", 10.5), entry("A", 40)], "maintenance": [entry("B", 10.5)]}
+    day_out, renewal = history_of(toml, **logs).unmatched
+    assert day_out.endswith("the nearest is bearing at 2020-01-11T12:00:00+00:00.")
+    assert renewal.endswith("that asset has none.")
+
+
 def test_back_to_back_alarms_are_one_event():
     minute = 1 / 1440
     spans = [("HOT", 0.5, 1 - minute), ("hot ", 1, 3), ("HOT", 1.5, 1.6), ("HOT", 2.5, 3.5)]

@@ -1,6 +1,10 @@
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
+
+from rcm import RcmError
+from rcm.jobs.history import load_history
+from rcm.jobs.plant import open_plant
 
 
 @pytest.fixture
@@ -64,3 +68,24 @@ def test_preventive_chiller_orders_renew_nothing(rcm, tmp_path, public_data):
     rows = rcm("-C", tmp_path, "orders", "--format", "json").json()
     assert len(rows) > 4000
     assert not [row for row in rows if row["taken_as"] == "planned-renewal"]
+
+
+def test_life_says_once_what_holds_for_several_guessed_modes(rcm, folder):
+    more = folder / "more.csv"
+    more.write_text("asset,time,type,text\nT1,2021-01-01,CM,Hose burst\n", encoding="utf-8")
+    rcm("-C", folder, "ingest", "work-orders", more)
+    shown = rcm("-C", folder, "life").out
+    assert "engine, hose: The mode is guessed" in shown
+    assert shown.split("\n")[0].split()[-1] == "guessed"
+
+
+def test_an_override_that_names_no_order_stops_the_command(rcm, folder):
+    toml = '[orders.override]\n"{}" = {{ taken_as = "ignored" }}'
+    (folder / "rcm.toml").write_text(toml.format(990), encoding="utf-8")
+    stopped = rcm("-C", folder, "life")
+    assert stopped.status == 1
+    assert "'990'" in stopped.err
+    with pytest.raises(RcmError, match="'990'"):
+        load_history(open_plant(folder), datetime(2021, 1, 1))
+    (folder / "rcm.toml").write_text(toml.format(99), encoding="utf-8")
+    assert len(load_history(open_plant(folder), datetime(2021, 1, 1)).orders) == 8
