@@ -21,7 +21,8 @@ commands = typer.Typer()
 def compare(
     context: typer.Context,
     file: Annotated[
-        Path | None, typer.Argument(help="A labelled table, in place of the workspace.")
+        Path | None,
+        typer.Argument(metavar="FILE", help="A labelled table, in place of the workspace."),
     ] = None,
     target: Annotated[str | None, _option("COL", "The table's column of labels.")] = None,
     positive: Annotated[str | None, _option("VALUE", "The label that means a failure.")] = None,
