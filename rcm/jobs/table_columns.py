@@ -47,13 +47,13 @@ def find_asset(frame: pd.DataFrame) -> str | None:
     for name in frame.columns:
         words, known = words_of(name), frame[name].dropna()
         if name_key(name) in names:
-            rank = names.index(name_key(name))
-        elif words & _ASSET_WORDS and len(words - _NAMING_WORDS - _ASSET_WORDS) == 0:
-            rank = len(names)
+            rank, least = names.index(name_key(name)), 2
+        elif words & _ASSET_WORDS and words <= _NAMING_WORDS | _ASSET_WORDS:
+            rank, least = len(names), 3  # With two values, `Pump` says whether it runs.
         else:
             continue
         measured = known.dtype.kind == "f" and (known % 1).any()
-        if not measured and 1 < known.nunique() <= _MOST * len(known):
+        if not measured and least <= known.nunique() <= _MOST * len(known):
             ranks[name] = rank
     return min(ranks, key=ranks.__getitem__, default=None)
 

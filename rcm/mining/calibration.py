@@ -25,7 +25,7 @@ def calibrate(fitted: Patterns, log_tried: float) -> tuple[list[float], list[flo
     places = np.unique((fitted.scores / _STEP).round(), return_inverse=True)[1]
     sizes = fitted.failing + fitted.healthy
     rows, failing, expected, total = (
-        np.bincount(places, each)
+        np.bincount(places, each).astype(float)
         for each in (sizes, fitted.failing, sizes * expit(fitted.scores), sizes * fitted.scores)
     )
     scores = total / rows

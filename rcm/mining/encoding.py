@@ -18,6 +18,8 @@ from rcm.mining.sample import Column, Sample
 Bins = Literal["thresholds", "entropy", "quantile"]
 
 MOST_VALUES = 200  # of one text column
+_MOST_VALUE_CELLS = 250_000_000  # a gigabyte, for the values of all text columns in all rows
+_LEAST_VALUES = 5
 _LEAST_ROWS = 3  # with a value, or blank, for that to be an item
 _GLIMPSE = 500
 
@@ -81,6 +83,8 @@ class Encoder:
         classes = pd.factorize(np.asarray(labels))[0] if bins == "entropy" else np.empty(0, np.intp)
         features: list[Feature] = []
         left_out = []
+        text_cells = len(frame) * sum(dtype.kind not in "iufb" for dtype in frame.dtypes)
+        most = min(max(_MOST_VALUE_CELLS // max(text_cells, 1), _LEAST_VALUES), MOST_VALUES)
         for source in frame.columns:
             column = frame[source]
             if column.dtype.kind in "mM":
@@ -89,7 +93,7 @@ class Encoder:
                 own = tuple(map(float, (limits or {}).get(source, ())))
                 features += _number_features(source, numbers_of(column), classes, bins, own)
             else:
-                found, omitted = _text_features(source, column)
+                found, omitted = _text_features(source, column, most)
                 features += found
                 left_out += [f"the {omitted:,} rarest values of {source}"] * bool(omitted)
         return cls(tuple(_named(features, frame.columns)), tuple(left_out))
@@ -194,7 +198,7 @@ def _only_ones_and_zeros(values: NDArray[np.number]) -> bool:
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
-def _text_features(source: str, column: pd.Series) -> tuple[list[Feature], int]:
+def _text_features(source: str, column: pd.Series, most: int) -> tuple[list[Feature], int]:
     """Also the number of values that were common enough but are past the limit."""
     codes, texts = texts_of(column)
     blanks, *counts = np.bincount(codes + 1, minlength=len(texts) + 1).tolist()
@@ -203,8 +207,8 @@ def _text_features(source: str, column: pd.Series) -> tuple[list[Feature], int]:
         opposite, value = sorted(texts)
         return [Feature("", source, "value", value, opposite), *missing], 0
     common = sorted((-n, text) for n, text in zip(counts, texts, strict=True) if n >= _LEAST_ROWS)
-    kept = sorted(text for _, text in common[:MOST_VALUES]) if len(texts) > 1 else []
-    omitted = max(len(common) - MOST_VALUES, 0)
+    kept = sorted(text for _, text in common[:most]) if len(texts) > 1 else []
+    omitted = max(len(common) - most, 0)
     return [*(Feature("", source, "value", text) for text in kept), *missing], omitted
 
 

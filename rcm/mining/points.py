@@ -18,7 +18,7 @@ Flags = NDArray[np.bool_]
 
 # Points have a heavy-tailed prior: it shrinks a doubtful rule, and lets an exact one be exact.
 _PULL = 2.0
-_REACH = 2.0
+_REACH = 3.0
 # Where no rule holds, failure must be unlikely, so that every alert has a rule behind it.
 _HIGHEST_BASE = math.log(0.3 / 0.7)
 _REMEMBERED = 100
@@ -128,7 +128,7 @@ class Rows:
     def patterns(self, rules: Sequence[Rule], like: Patterns | None = None) -> Patterns:
         """Fitting is quicker from the points of `like`, which has much the same rules."""
         held, places = group_rows([self.hit(rule) for rule in rules], len(self.failing))
-        counts = np.bincount(2 * places + self.failing, self.weights, 2 * len(held))
+        counts = np.bincount(2 * places + self.failing, self.weights, 2 * len(held)).astype(float)
         return Patterns(
             held, counts[1::2], counts[::2], places, like.points if like else np.empty(0)
         )

@@ -44,7 +44,7 @@ def learn_published(
 ) -> tuple[Published, list[str]]:
     """Also what the search left out. `alpha` is used as given, with no correction."""
     columns, sizes = dict(zip(encoder.feature, matrix, strict=True)), np.bincount(labels)
-    items, rules, left_out = list(_items(encoder, columns, labels)), [], list[str]()
+    items, rules, left_out = list(_items(encoder, columns, labels)), list[ClassRule](), list[str]()
     for label in range(len(sizes)) if items and len(sizes) > 1 else ():
         rules += _covering(
             label, items, columns, labels == label, alpha, max_length, search, left_out

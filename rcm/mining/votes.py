@@ -84,7 +84,7 @@ def learn_votes(
     """Also what the search left out. The classes share `plan.alpha` between them."""
     sizes = np.bincount(labels)
     voted = [label for label in range(len(sizes)) if label != default]
-    rules, votes, left_out = [], [], []
+    rules, votes, left_out = [], [], list[str]()
     for label in voted:
         own = replace(plan, alpha=plan.alpha / len(voted))
         if costs is not None:

@@ -14,13 +14,13 @@ from rcm.mining.points import Patterns, Rows
 from rcm.mining.rules import Rule, Term
 
 # In nats: a share of the choice among the terms, of the choice of a cut, and of being less plain.
-_PRICE_SHARE = 0.25
+_PRICE_SHARE = 0.15
 _PRICE_OF_A_CUT = 3.0
 _PRICE_OF_A_PAIR = {"": 0.0, "-": 2.0, "*": 3.0, "/": 3.0}
 # With many rows almost anything earns its price, so it must also matter.
 _LEAST_PRICE_SHARE = 0.0002  # of the log likelihood with no rule
 _LEAST_WORTH = 0.002
-_PROPOSALS = 30
+_PROPOSALS = 100
 _FITTED = 3
 _ALIKE = 0.9
 
@@ -150,4 +150,4 @@ class _Election:
 
 def _alike(rows: Rows, rule: Rule, shorter: Rule) -> bool:
     """A condition that rules out many rows is not idle, which spares a fit to find that out."""
-    return np.count_nonzero(rows.hit(rule)) > _ALIKE * np.count_nonzero(rows.hit(shorter))
+    return bool(np.count_nonzero(rows.hit(rule)) > _ALIKE * np.count_nonzero(rows.hit(shorter)))

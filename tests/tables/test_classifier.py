@@ -71,7 +71,12 @@ def test_a_votes_rules_are_significant_by_their_own_text(voted):
     for rule in voted.rules_.itertuples():
         holds, side = table.eval(rule.text), failed == (rule.points > 0)
         counts = [[(h & s).sum() for s in (side, ~side)] for h in (holds, ~holds)]
-        assert np.ravel(counts).tolist() == [rule.caught, rule.false_alerts, rule.missed, rule.quiet]
+        assert np.ravel(counts).tolist() == [
+            rule.caught,
+            rule.false_alerts,
+            rule.missed,
+            rule.quiet,
+        ]
         assert fisher_exact(counts, "greater").pvalue * math.exp(rule.log_tried) < 0.01
         assert rule.ccr > 1 and len(rule.conditions) <= 3
 
@@ -88,7 +93,9 @@ def test_a_large_table_gives_the_planted_rules_at_round_thresholds():
     model = SparcccClassifier().fit(table, failed)
     rules = {"s0 >= 11.5 and s1 <= 10", "s2 >= 11.5 and s3 >= 11.5", "s4 <= 7.7"}
     assert set(model.rules_["text"]) == rules
-    assert model.predict_proba(table)[model.predict(table), 1].mean() == pytest.approx(0.9, abs=0.02)
+    assert model.predict_proba(table)[model.predict(table), 1].mean() == pytest.approx(
+        0.9, abs=0.02
+    )
 
 
 def test_a_large_table_with_very_few_failures():

@@ -54,6 +54,7 @@ def test_what_is_set_aside(load, name, values, reason):
         {"alarm": ((FAILED & (LUCK < 0.8)) | (LUCK < 0.03)).astype(int)},
         {"previous failures": np.where(FAILED, 3 + LUCK // 0.3, LUCK // 0.4)},
         {"odometer": np.cumsum((LUCK * 50).astype(int) + 1)},
+        {"Pump": (LUCK < 0.5).astype(int)},
         {"Time [s]": (LUCK * 40).round(1)},
     ],
 )

@@ -14,7 +14,9 @@ def test_binning_agrees_with_searchsorted():
     assert bins.tolist() == [*np.searchsorted(edges[:40], values[:-1], "right"), BLANK]
 
 
-@pytest.mark.parametrize(("a", "b", "p"), [(30, 0, 0.01), (5, 95, 0.3), (40, 60, 0.1), (0, 50, 0.2)])
+@pytest.mark.parametrize(
+    ("a", "b", "p"), [(30, 0, 0.01), (5, 95, 0.3), (40, 60, 0.1), (0, 50, 0.2)]
+)
 def test_gain_is_the_likelihood_ratio_when_rows_share_a_probability(a, b, p):
     exact = xlogy(a, a / (a + b) / p) + xlogy(b, b / (a + b) / (1 - p))
     assert gain(a * (1 - p), b * p, (a + b) * p * (1 - p)) == pytest.approx(exact, abs=1e-5)

@@ -65,8 +65,8 @@ def _clustered_p(alerts: Flags, failed: Flags, clusters: Rows) -> float:
 
 def _bands(chances: NDArray[np.float64], failed: Flags) -> tuple[Band, ...]:
     places = np.searchsorted(_BANDS[1:-1], chances, "right")
-    return tuple(
-        Band(*_BANDS[place : place + 2], int(rows.sum()), chances[rows].mean(), failed[rows].mean())
-        for place in np.unique(places)
-        for rows in [places == place]
-    )
+    bands = []
+    for place in np.unique(places).tolist():
+        rows, low, high = places == place, _BANDS[place], _BANDS[place + 1]
+        bands.append(Band(low, high, int(rows.sum()), chances[rows].mean(), failed[rows].mean()))
+    return tuple(bands)
