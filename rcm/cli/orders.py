@@ -44,6 +44,8 @@ def orders(
         print_rows(rows, form)
     elif propose:
         _show_proposals(rows)
+    elif rows.empty and (unmapped or mode):
+        say("There are no such work orders.")
     else:
         _show_orders(rows)
 
@@ -58,7 +60,7 @@ def _show_proposals(rows: "pd.DataFrame") -> None:
 
 def _show_orders(rows: "pd.DataFrame") -> None:
     if rows.empty:
-        say("There are no such work orders. `rcm ingest work-orders FILE` adds some.")
+        say("No work orders are stored. `rcm ingest work-orders FILE` adds some.")
         return
     print_rows(rows.tail(_SHOWN), Format.table, _BRIEF)
     tally = ", ".join(

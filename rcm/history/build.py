@@ -51,6 +51,7 @@ def build_history(logs: Logs, settings: Settings, until: datetime | None = None)
         work=other_work(orders),
         coverage=logs.coverage,
         in_service=register["in_service"].dropna(),
+        out_of_service=register["out_of_service"].dropna(),
         orders=_with_jobs(orders, entries, jobs, scopes),
         unmatched=(*unmatched, *unmatched_overrides(orders, settings)),
     )

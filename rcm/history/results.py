@@ -35,6 +35,7 @@ class History:
     coverage: pd.DataFrame  # as in `Logs`
     # by asset, for those whose register gives it: the day when all their parts were new
     in_service: pd.Series = field(default_factory=lambda: pd.Series(dtype="datetime64[us]"))
+    out_of_service: pd.Series = field(default_factory=lambda: pd.Series(dtype="datetime64[us]"))
     # As in `Logs`, and taken_as, kind, basis, and same_job_as: the key of the order it repeats
     orders: pd.DataFrame = field(default_factory=pd.DataFrame)
     unmatched: tuple[str, ...] = ()  # a sentence for each override or exclusion that fits nothing

@@ -45,7 +45,7 @@ def _unmatched(wish: Exclusion, own: pd.DataFrame, since: datetime, zone: str) -
     what = f"[[history.exclude]] for {wish.asset} at {wish.time.isoformat()} fits no failure"
     if own.empty:
         return f"{what}: that asset has none."
-    nearest = own.loc[(own["time"] - since).abs().idxmin()]
+    nearest = own.iloc[int((own["time"] - since).abs().argmin())]
     local = nearest["time"].tz_localize("UTC").tz_convert(zone).isoformat()
     return f"{what}: the nearest is {nearest['mode']} at {local}."
 

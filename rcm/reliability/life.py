@@ -103,7 +103,7 @@ def _no_fit(mode: Mode, ages: Ages) -> tuple[Pattern, str]:
     if mode.guessed:
         reason = (
             "The mode is guessed from work orders, so no ages are fitted. "
-            "Accept a mapping from `rcm orders --propose` first."
+            "Map its orders in rcm.toml first; `rcm orders --propose` suggests the commonest."
         )
     elif mode.observed.empty and mode.settings.applies_to:
         reason = "No observed asset matches the mode's applies_to. Check it against the register."

@@ -34,6 +34,7 @@ def test_accepting_the_proposals_turns_a_guessed_mode_into_a_fitted_one(rcm, fol
     proposed = rcm("-C", folder, "orders", "--propose").out
     (folder / "rcm.toml").write_text(proposed, encoding="utf-8")
     assert run("orders", "--unmapped") == []
+    assert rcm("-C", folder, "orders", "--unmapped").err == "There are no such work orders.\n"
     assert run("life", "--mode", "engine")[0]["pattern"] == "wear-out"
     assert {row["taken_as"] for row in run("orders", "--mode", "Engine")} == {"failure-renewal"}
 
