@@ -15,6 +15,11 @@ def as_cell(text: str) -> str:
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
+def words_of(name: str) -> set[str]:
+    """The words of a name such as "MotorSpeed_rpm2", in lower case."""
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+
+
 def counted(count: int, noun: str) -> str:
     """The count with its noun: "1 failure", "2 failures"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

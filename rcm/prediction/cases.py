@@ -87,7 +87,7 @@ def watch_batch(
     grid = snapshots.grid
     names = (signal.name for signal in watch.signals)
     columns = dict(zip(names, snapshots.values(watch.signals, np.arange(len(grid))), strict=True))
-    observed = grid.time <= study.records.last[assets][grid.asset]
+    observed = grid.time <= study.observed_to[assets][grid.asset]
     fresh = {name: snapshots.fresh(name) for rule in watch.rules for name in watch.sensors_of(rule)}
     assessable = np.array(
         [
@@ -103,7 +103,9 @@ def watch_batch(
         breaks.starts(len(assets)), breaks.time, int(CLEARING * (study.horizon / study.step)),
     )  # fmt: skip
     asset, rule, opened, closed, stopped = found.T
-    return Spans(assets[asset], rule, opened, np.minimum(closed, watch.until), stopped), columns
+    left = np.where(study.watched_to < study.end, study.watched_to, OPEN)[assets[asset]]
+    closed = np.minimum(np.minimum(closed, left), watch.until)
+    return Spans(assets[asset], rule, opened, closed, stopped), columns
 
 
 @njit(cache=True, nogil=True)

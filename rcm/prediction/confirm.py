@@ -17,6 +17,9 @@ from rcm.signals.records import Indices
 
 Flags = NDArray[np.bool_]
 
+_ONE_LIFE = 1.02  # failures for each asset that failed
+_WINDOWS_A_SEASON = 20  # the least that are compared as being from one time
+
 
 def doubt_about(judged: Judged, training: Training, alpha: float, settled_by: int) -> str:
     """Why the rule should raise no cases; empty if it stands up.
@@ -32,13 +35,20 @@ def doubt_about(judged: Judged, training: Training, alpha: float, settled_by: in
     level = math.log(alpha) - judged.log_tried / 2
     if not (hit & failing).any():
         return "it rests on the most recent failures alone"
-    if min(stratified_log_p(hit, failing, asset), _between_assets(hit, failing, asset)) > level:
+    by_asset = stratified_log_p(hit, failing, asset)
+    if (failures := np.bincount(asset[failing])).sum() <= _ONE_LIFE * (failures > 0).sum():
+        # Units that fail once and are gone have little healthy time of their own to compare with.
+        by_asset = min(by_asset, _between_assets(hit, failing, asset))
+    if by_asset > level:
         return "it may only mark the assets that fail more often"
     period = (windows.end[alike] - windows.end.min()) // (windows.end - windows.start).max()
     for group, name in ((asset, "one asset"), (period, "one spell of failures")):
         others = group != np.bincount(group[hit & failing]).argmax()
         if len(np.unique(group)) > 2 and _table(hit[others], failing[others]).log_p > level:
             return f"it rests on {name}"
+    periods = -(-_WINDOWS_A_SEASON * (period.max() + 1) // len(period))
+    if stratified_log_p(hit, failing, period // periods) > level:
+        return "it may only mark the times when failures are more common"
     age, fill = training.age[alike], training.fill[alike]
     ages = np.digitize(age, np.quantile(age[failing], (0, 0.2, 0.4, 0.6, 0.8)))
     if stratified_log_p(hit, failing, 3 * ages + 2 * fill // fill.max()) > level:

@@ -11,13 +11,14 @@ from rcm.records import TICK, Trace
 from rcm.signals.catalogue import logged_signals, sensor_signals
 from rcm.signals.habits import Knowledge, fit_profile
 from rcm.signals.profile import Profile
-from rcm.signals.records import Indices, Marks
+from rcm.signals.records import Indices
 from rcm.signals.signal import Signal
 from rcm.signals.traces import kept
 from rcm.threads import map_threads
 
 FOLDS = 3
 LEAST_TO_LEARN = 4  # failures, in the first fold
+_IGNORED = "its role in rcm.toml is ignore"
 _FIRST_SHARE = 0.4
 _PROFILE_VALUES = 1_500_000
 _PROFILE_ASSETS = 6
@@ -88,29 +89,34 @@ def _until(traces: dict[str, Trace], known: int) -> dict[str, Trace]:
 def _fold(
     study: Study, knowledge: Knowledge, known: int, assets: Indices, traces: dict[str, Trace]
 ) -> Fold:
-    profile, working = fit_profile(traces, study.horizon, knowledge)
-    count, roles = len(study.judged_from), study.roles
+    count, roles, records = len(study.judged_from), study.roles, study.records
     numbers = np.full(count, -1)
     numbers[assets] = np.arange(len(assets))
-
-    def so_far(marks: Marks) -> Marks:
-        return marks.where(marks.time <= known)
-
-    failures = so_far(study.judged_failures)
-    own, every = (each.renumbered(numbers) for each in (failures, so_far(study.any_failures)))
-    late = late_sensors(working, profile.habits, own, every, study.horizon)
-    for log in (study.records.events, study.records.work):
-        late |= late_events(log, failures, count, study.horizon, known)
-    set_aside = {name: why for name, why in late.items() if roles.settings(name).role is None}
-    signals = [
+    failures, every = (
+        m.where(m.time <= known) for m in (study.judged_failures, study.any_failures)
+    )
+    own = failures.renumbered(numbers)
+    profile, working = fit_profile(traces, own, study.horizon, knowledge)
+    sensed = [
         s
         for name in profile.habits
         for s in sensor_signals(name, profile, study.step, study.horizon)
     ]
-    signals += logged_signals(study.records, study.step, study.horizon, known)
-    for name in [*study.sensors, *(signal.source for signal in signals)]:
-        if roles.ignored(name):
-            set_aside[name] = "its role in rcm.toml is ignore"
-    offered = {s.name: s for s in signals if s.source not in set_aside}
+    logged = logged_signals(records, study.step, study.horizon, known)
+    late_logs = [
+        late_events(log, failures, count, study.horizon, known, profile.running is not None)
+        for log in (records.events, records.work)
+    ]
+    late_read = late_sensors(working, profile, own, every.renumbered(numbers), study.horizon)
+    set_aside = {name: _IGNORED for name in study.sensors if roles.ignored(name)}
+    offered = {}
+    for signals, late in ((sensed, late_read), (logged, late_logs[0] | late_logs[1])):
+        for signal in signals:
+            if roles.ignored(signal.source):
+                set_aside[signal.source] = _IGNORED
+            elif signal.source in late and roles.settings(signal.source).role is None:
+                set_aside[signal.source] = late[signal.source]
+            else:
+                offered[signal.name] = signal
     windows = cut_windows(study, known, gap=known < study.end)
     return Fold(known, windows, profile, tuple(offered.values()), set_aside)

@@ -10,20 +10,21 @@ from datetime import timedelta
 import numpy as np
 from scipy.special import bdtrc
 
-from rcm.durations import HOUR, say_duration
+from rcm.durations import DAY, say_duration
 from rcm.records import TICK, Trace
 from rcm.signals.kernels import Floats
-from rcm.signals.profile import Habit
+from rcm.signals.profile import Profile
 from rcm.signals.records import Indices, Marks, Ticks
 from rcm.signals.traces import by_state, spaced
+from rcm.text import words_of
 
-_LATEST_LOGGING = 12 * HOUR
 _LEAST_FAILURES = 3
+_TRIP_WORDS = frozenset({"trip", "tripped", "shutdown", "esd", "estop", "breakdown"})
 
 
-def logging_allowance(horizon: timedelta) -> int:
-    """How late, in ticks, a failure is taken to be logged at most."""
-    return min(_LATEST_LOGGING, horizon / 2) // TICK
+def _allowance(horizon: timedelta, stops_known: bool, share: float) -> int:
+    """How late, in ticks, a failure is taken to be logged: less where its stop would be seen."""
+    return (min(DAY / 2, horizon / 8) if stops_known else min(DAY, horizon * share)) // TICK
 
 
 def untrusted_steps(horizon: timedelta, step: timedelta) -> int:
@@ -31,7 +32,7 @@ def untrusted_steps(horizon: timedelta, step: timedelta) -> int:
 
     They may show a stop that went unrecognised, and would be too late a warning in any case.
     """
-    return min(_LATEST_LOGGING, horizon / 8) // step
+    return _allowance(horizon, True, 0) * TICK // step
 
 
 def _places(starts: Indices, times: Ticks, failures: Marks, offsets: list[int]) -> Indices:
@@ -55,46 +56,56 @@ def _reason(count: int, failures: int, allowance: int) -> str:
 
 
 def late_events(
-    events: Mapping[str, Marks], failures: Marks, assets: int, horizon: timedelta, known: int
+    events: Mapping[str, Marks],
+    failures: Marks,
+    assets: int,
+    horizon: timedelta,
+    known: int,
+    stops_known: bool,
 ) -> dict[str, str]:
     """The codes that come with failures and not ahead of them, each with the reason."""
-    allowance, span, late = logging_allowance(horizon), horizon // TICK, {}
+    allowance, span, late = _allowance(horizon, stops_known, 1 / 2), horizon // TICK, {}
     offsets = [-allowance - 2 * span, -allowance - span, -allowance, allowance]
     for code, marks in events.items():
         marks = marks.where(marks.time <= known)
         if len(marks) >= _LEAST_FAILURES:
             places = _places(marks.starts(assets), marks.time, failures, offsets)
             usual, before, near = (np.diff(places, axis=0) > 0).sum(axis=1)
-            if near >= max(_LEAST_FAILURES, len(failures) / 5, 2 * (before - usual)) and (
-                near > 3 * usual * 2 * allowance / span and before - usual < len(failures) / 2
-            ):
+            with_failures = near >= max(
+                _LEAST_FAILURES, len(failures) / 5, 6 * usual * allowance / span
+            )
+            ahead = before - usual > min(near, len(failures)) / 2
+            if with_failures and (not ahead or words_of(code) & _TRIP_WORDS):
                 late[code] = _reason(near, len(failures), allowance)
     return late
 
 
 def late_sensors(
     traces: Mapping[str, Trace],
-    habits: Mapping[str, Habit],
+    profile: Profile,
     failures: Marks,
     any_failures: Marks,
     horizon: timedelta,
 ) -> dict[str, str]:
     """The sensors that leave their range at failures without having moved beforehand."""
-    allowance, span, late = logging_allowance(horizon), horizon // TICK, {}
+    allowance = _allowance(horizon, profile.running is not None, 1 / 4)
+    span, day, late = horizon // TICK, DAY // TICK, {}
     shared: dict[tuple[int, int], tuple[Indices, np.ndarray]] = {}
-    for name, habit in habits.items():
+    for name, habit in profile.habits.items():
         trace, gap = traces[name], habit.gap // TICK
         # A slow sensor's last reading before a failure may be the only warning that it can give.
-        early, width = allowance if 2 * gap <= allowance else 1, max(2 * allowance, gap)
+        # A daily figure, though, may cover the rest of its day, failure and all.
+        early = allowance if 2 * gap <= allowance else day if gap >= day else 1
+        width = max(2 * allowance, gap)
         if (key := (id(trace.times), gap)) not in shared:
-            offsets = [-2 * span - width, -2 * span, -early - width, -early, width - early]
+            offsets = [-2 * span - width, -2 * span, -early - width, -early, max(width - early, 0)]
             around = _places(trace.starts, trace.times, any_failures, [-span, span])
             edges = np.zeros(len(trace.times) + 1, np.int64)
             np.add.at(edges, around, [[1], [-1]])
             healthy = spaced(np.flatnonzero(np.cumsum(edges)[:-1] == 0), 20_000)
             shared[key] = _places(trace.starts, trace.times, failures, offsets), healthy
         if count := _late_count(trace, *shared[key]):
-            late[name] = _reason(count, len(failures), allowance)
+            late[name] = _reason(count, len(failures), max(early, allowance))
     return late
 
 

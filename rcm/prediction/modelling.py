@@ -37,6 +37,8 @@ def investigate(study: Study, history: History, mapper: Mapper) -> tuple[Finding
         return finding, Profile()
     *folds, final = trainings = trainings_of(study, history, mapper)
     *tried, choice = mapper(partial(choose, plan_of(study), study.horizon // TICK), trainings)
+    if (narrowed := _while_logged(study, final, choice)) is not None:
+        return investigate(narrowed, history, mapper)
     singles = list(mapper(single_threshold, folds))
     contenders = [
         fold_watches(folds, [[judged.rule for judged in each.rules] for each in tried]),
@@ -59,6 +61,15 @@ def investigate(study: Study, history: History, mapper: Mapper) -> tuple[Finding
         left_out=(*_screened_out(final), *choice.left_out),
     )
     return _decided(finding, study, final, choice, backtest, warnings, mapper), final.fold.profile
+
+
+def _while_logged(study: Study, final: Training, choice: Choice) -> Study | None:
+    """A study to start again with, if every rule needs sensors that many failures came before."""
+    signals = {signal.name: signal for signal in final.fold.signals}
+    found = [*choice.rules, *(judged for judged, _ in choice.doubted)]
+    needs = [{signals[c].source for c in j.rule.columns if signals[c].from_sensor} for j in found]
+    narrowed = study.once_read(set.intersection(*needs) if needs else ())
+    return narrowed if len(narrowed.judged_failures) < 0.8 * len(study.judged_failures) else None
 
 
 def _decided(

@@ -1,6 +1,5 @@
 """Whether a signal, and so a rule, shows a symptom, a stressor, age or context."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import get_args
 
@@ -9,6 +8,7 @@ from rcm.settings.section import fold
 from rcm.settings.signals import SignalSettings
 from rcm.signals.profile import Profile
 from rcm.signals.signal import Signal
+from rcm.text import words_of
 
 RAISES_CASES: tuple[Role, ...] = ("symptom", "stressor")
 
@@ -19,10 +19,6 @@ _STRESSOR_WORDS = frozenset(
         *("grade", "product", "recipe", "regime"),
     }
 )
-
-
-def words_of(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
 
 
 def named_as_stressor(name: str) -> bool:

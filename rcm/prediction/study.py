@@ -27,6 +27,7 @@ Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 _VALUES_A_BATCH = 2_500_000
 _SNAPSHOTS_A_BATCH = 400_000
 _READINGS_TO_SETTLE = 12
+_NEVER = 2**62
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Study:
     records: Records
     judged_from: Ticks  # for each asset: from when both its failures and its signals were logged
     watched_to: Ticks  # and until when cases may be raised on it
+    observed_to: Ticks  # or by a rule that uses no sensor, and so cannot go stale
     by_sensors: bool  # whether only the time with readings is learnt from
     failures: Marks
     excluded: NDArray[np.bool_]  # of `failures`, by the engineer
@@ -61,13 +63,23 @@ class Study:
 
     @property
     def logged(self) -> NDArray[np.bool_]:
-        """Which failures have a snapshot before them."""
-        step = self.step // TICK
-        return self.failures.time > -(-self.judged_from[self.failures.asset] // step) * step
+        """Which failures fell while their asset's signals were being logged."""
+        step, asset, time = self.step // TICK, self.failures.asset, self.failures.time
+        return (time > -(-self.judged_from[asset] // step) * step) & (
+            time <= self.records.last[asset]
+        )
 
     @property
     def judged_failures(self) -> Marks:
         return self.failures.where(self.logged & ~self.excluded)
+
+    def once_read(self, sensors: Collection[str]) -> "Study":
+        """The study of only the time since each asset has had all these sensors."""
+        judged_from = self.judged_from
+        for sensor in sensors:
+            own = self.coverage[self.coverage["sensor"] == sensor]
+            judged_from = np.maximum(judged_from, _first_read(own, len(judged_from)))
+        return replace(self, judged_from=judged_from)
 
     def sizes(self, sensors: Sequence[str]) -> NDArray[np.float64]:
         """How many readings of these sensors each asset has."""
@@ -130,9 +142,18 @@ def study_of(
     coverage = coverage[(coverage["number"] >= 0) & (coverage["count"] > 0)]
     start, end = to_ticks(mode.observed["start"]), to_ticks(mode.observed["end"])
     failures = Marks.of(mode.failures, assets).distinct()
-    first, by_sensors = _first_logged(history, assets, coverage, start, failures)
+    read, alarms = (
+        _first_read(coverage, len(assets)),
+        np.maximum(start, _logs_began(history, assets)),
+    )
+    # Sensors that were fitted late do not cut short a much longer record of alarms.
+    with_sensors, with_alarms = ((failures.time > t[failures.asset]).sum() for t in (read, alarms))
+    by_sensors = bool(len(coverage) and 3 * with_sensors >= with_alarms)
+    first = np.where(by_sensors & (read < _NEVER), read, np.minimum(read, alarms))
     now, last_read = tick_of(history.end) if history.end else 0, np.zeros(len(assets), np.int64)
     np.maximum.at(last_read, coverage["number"].to_numpy(), to_ticks(coverage["last"]))
+    last = np.where(by_sensors & (read < _NEVER), np.minimum(end, last_read + horizon // TICK), end)
+    retired = to_ticks(history.out_of_service.reindex(assets).fillna(time_of(now)))
     excluded = Marks.of(mode.failures[mode.failures["excluded"]], assets)
     every = pd.concat([each.failures for each in history.modes.values()])
     return Study(
@@ -142,11 +163,11 @@ def study_of(
         horizon=horizon,
         step=step,
         end=now,
-        records=records_of(history, mode, first, end, sources),
-        judged_from=np.maximum(first, start),
-        # Readings that stop leave an asset to go stale, which takes no hindsight. One that is still
-        # read after its observed time ends was taken out of service.
-        watched_to=np.where((last_read > 0) & (last_read <= end), now, end),
+        records=records_of(history, mode, first, last, sources),
+        judged_from=np.maximum(read if by_sensors else first, start),
+        # Readings that stop leave an asset to go stale, which takes no hindsight.
+        watched_to=np.minimum(np.where(read < _NEVER, now, end), retired),
+        observed_to=end,
         by_sensors=by_sensors,
         failures=failures,
         excluded=pd.MultiIndex.from_arrays([failures.asset, failures.time]).isin(
@@ -160,19 +181,13 @@ def study_of(
     )
 
 
-def _first_logged(
-    history: History, assets: pd.Index, coverage: pd.DataFrame, start: Ticks, failures: Marks
-) -> tuple[Ticks, bool]:
-    """From when each asset has signals: its first reading, or else the start of the event log.
+def _first_read(coverage: pd.DataFrame, assets: int) -> Ticks:
+    first = np.full(assets, _NEVER)
+    np.minimum.at(first, coverage["number"].to_numpy(), to_ticks(coverage["first"]))
+    return first
 
-    Sensors that were fitted late do not cut short a much longer record of alarms.
-    """
-    never = np.iinfo(np.int64).max // 2
-    read = np.full(len(assets), never)
-    np.minimum.at(read, coverage["number"].to_numpy(), to_ticks(coverage["first"]))
+
+def _logs_began(history: History, assets: pd.Index) -> int:
+    """The first event or other work on any of the assets."""
     logs = [log["time"][log["asset"].isin(assets)] for log in (history.events, history.work)]
-    began = min((to_ticks(times).min() for times in logs if len(times)), default=never)
-    alarms = np.maximum(start, began)
-    with_sensors, with_alarms = ((failures.time > t[failures.asset]).sum() for t in (read, alarms))
-    by_sensors = bool(len(coverage) and 3 * with_sensors >= with_alarms)
-    return read if by_sensors else np.minimum(read, alarms), by_sensors
+    return min((int(to_ticks(times).min()) for times in logs if len(times)), default=_NEVER)

@@ -51,7 +51,7 @@ def cut_windows(study: Study, known: int, gap: bool = False) -> Windows:
     With `gap`, none reaches into the last horizon before it, not even one that ends in a failure.
     """
     horizon, count = study.horizon // TICK, len(study.judged_from)
-    seen = study.failures.time <= known
+    seen = study.failures.time <= np.minimum(study.records.last[study.failures.asset], known)
     failures = study.failures.where(seen)
     wanted = ~study.excluded[seen] & (failures.time <= known - gap * horizon)
     # Nobody knows yet whether a failure follows the last horizon of an asset's observed time.

@@ -9,9 +9,26 @@ import numpy as np
 from rcm.records import TICK, Trace
 from rcm.signals.load import find_drivers
 from rcm.signals.profile import Habit, Profile, Running
+from rcm.signals.records import Marks
 from rcm.signals.stops import RunningClock, find_running
 from rcm.signals.traces import kept, spaced
+from rcm.text import words_of
 
+_METER_WORDS = frozenset(
+    {
+        "hours",
+        "hrs",
+        "runtime",
+        "cycles",
+        "starts",
+        "odometer",
+        "km",
+        "miles",
+        "kwh",
+        "mwh",
+        "energy",
+    }
+)
 _MOST_STATES = 12
 _SAMPLE = 20_000
 
@@ -27,10 +44,10 @@ class Knowledge:
 
 
 def fit_profile(
-    traces: Mapping[str, Trace], horizon: timedelta, known: Knowledge
+    traces: Mapping[str, Trace], failures: Marks, horizon: timedelta, known: Knowledge
 ) -> tuple[Profile, dict[str, Trace]]:
     """The profile, and the traces with their stopped and start-up time blanked."""
-    running = find_running(traces, known.running, known.start_up)
+    running = find_running(traces, failures, known.running, known.start_up)
     clock = RunningClock(running, traces[running.sensor]) if running else None
     working, habits = {}, {}
     idle: dict[int, np.ndarray] = {}
@@ -42,18 +59,18 @@ def fit_profile(
             trace = replace(trace, values=np.where(idle[id(trace.times)], np.nan, trace.values))
         working[name] = trace
         if len(read.times):
-            habits[name] = _habit(read, trace)
+            habits[name] = _habit(name, read, trace, name in known.symptoms)
     movers = {n: working[n] for n, habit in habits.items() if habit.kind in ("gauge", "state")}
     drivers = find_drivers(movers, horizon, known.stressors, known.symptoms)
     return Profile(habits, running, drivers), working
 
 
-def _habit(trace: Trace, working: Trace) -> Habit:
+def _habit(name: str, trace: Trace, working: Trace, symptom: bool) -> Habit:
     successive = np.ones(len(trace.times) + 1, bool)
     successive[trace.starts] = False
     successive = successive[1:-1]
-    gaps = spaced(np.diff(trace.times)[successive], _SAMPLE)
-    gap = int(np.quantile(gaps, 0.9, method="lower")) * TICK if len(gaps) else timedelta(0)
+    gaps = np.diff(trace.times)[successive]
+    gap = _usual_gap(np.sort(spaced(gaps, _SAMPLE)))
     if trace.states:
         counts = np.bincount(working.values[~np.isnan(working.values)].astype(np.int64))
         common = np.argsort(-counts, kind="stable")[: min(_MOST_STATES, (counts > 0).sum())]
@@ -61,5 +78,19 @@ def _habit(trace: Trace, working: Trace) -> Habit:
     changes = np.diff(trace.values)[successive]
     rises, falls = (changes > 0).sum(), (changes < 0).sum()
     if rises >= 10 and rises >= 5 * falls and trace.values.min() >= 0:
-        return Habit("meter" if rises > len(changes) / 5 else "counter", gap)
+        low, high = np.quantile(spaced((changes / gaps)[changes > 0], _SAMPLE), (0.4, 0.9))
+        steady = rises > len(changes) / 5 and high < 1.1 * low
+        meter = not symptom and (steady or bool(words_of(name) & _METER_WORDS))
+        return Habit("meter" if meter else "counter", gap)
     return Habit("gauge", gap, float(np.median(spaced(trace.values, _SAMPLE))))
+
+
+def _usual_gap(gaps: np.ndarray) -> timedelta:
+    """Longer than nine in ten of the sorted gaps, and than the one that half the time is spent in.
+
+    A sensor that is stored only when it changes has many short gaps, but is mostly in a long one.
+    """
+    if not len(gaps):
+        return timedelta(0)
+    by_time = np.searchsorted(np.cumsum(gaps, dtype=np.float64), gaps.sum(dtype=np.float64) / 2)
+    return int(gaps[max(int(0.9 * (len(gaps) - 1)), by_time)]) * TICK

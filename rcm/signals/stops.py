@@ -1,7 +1,7 @@
 """Recognising when an asset is stopped or starting up, so that neither counts as a symptom."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import numpy as np
@@ -11,17 +11,21 @@ from rcm.durations import HOUR
 from rcm.records import TICK, Trace
 from rcm.signals.kernels import Floats, as_of, time_running
 from rcm.signals.profile import Running
-from rcm.signals.records import Indices, Ticks
+from rcm.signals.records import Indices, Marks, Ticks
 from rcm.signals.traces import by_state, known_at, spaced
+from rcm.text import words_of
 
 _STOPPED_WORDS = frozenset(
     {
         *("stop", "stopped", "off", "idle", "standby", "down", "shutdown", "shut down", "offline"),
         *("tripped", "trip", "not running", "maintenance", "repair", "broken", "failed"),
-        *("starting", "startup", "start-up", "recovering"),
+        *("starting", "startup", "start-up", "recovering", "fault", "faulted"),
     }
 )
-_AT_REST = 0.15  # of a sensor's running level: a reading below it is near zero
+_RUNNING_WORDS = frozenset({"run", "running", "operating", "online"})
+_DRIVE_WORDS = frozenset({"speed", "rpm", "flow", "current", "amps", "power", "kw", "load"})
+_AT_REST = (0.15, 0.04)  # of a sensor's running level: a reading below it may be near zero
+_LATEST_LOGGING = 36 * HOUR  # a stop this long before a failure may be that failure
 _LEAST_STOPS = 3
 _LEAST_STARTS = 5
 _LONGEST_START_UP = 12 * HOUR
@@ -57,10 +61,13 @@ class RunningClock:
 
 
 def find_running(
-    traces: Mapping[str, Trace], supplied: Running | None, start_up: timedelta | None
+    traces: Mapping[str, Trace],
+    failures: Marks,
+    supplied: Running | None,
+    start_up: timedelta | None,
 ) -> Running | None:
     """The condition that tells running from stopped, if the assets ever stop."""
-    running = supplied or _named_state(traces) or _falls_to_zero(traces)
+    running = supplied or _best([*_named_states(traces), *_zeros(traces)], traces, failures)
     if running is None or np.isnan(traces[running.sensor].values).all():
         return None
     clock = RunningClock(running, traces[running.sensor])
@@ -71,50 +78,78 @@ def find_running(
     )
 
 
-def _named_state(traces: Mapping[str, Trace]) -> Running | None:
-    """A state sensor that says so, unless the others carry on, as they do when a heater is off."""
+@dataclass(frozen=True)
+class _Candidate:
+    running: Running
+    says_so: bool  # its name, or a state's, is about running
+    gauge: bool = False  # it has more than two values
+
+
+def _named_states(traces: Mapping[str, Trace]) -> Iterator[_Candidate]:
     for name, trace in traces.items():
         present = np.unique(trace.values[~np.isnan(trace.values)]) if trace.states else ()
         states = [trace.states[int(code)] for code in present]
         stopped = tuple(sorted(s for s in states if s.casefold() in _STOPPED_WORDS))
         if stopped and len(stopped) < len(states):
-            running = Running(name, "is not", states=stopped)
-            says_running = any(state.casefold().startswith("run") for state in states)
-            if says_running or _fall_together(running, traces) > 0:
-                return running
-    return None
+            says_so = any(words_of(text) & _RUNNING_WORDS for text in (name, *states))
+            yield _Candidate(Running(name, "is not", states=stopped), says_so)
 
 
-def _falls_to_zero(traces: Mapping[str, Trace]) -> Running | None:
-    """A sensor that is either near zero or well clear of it, and that takes others down with it."""
-    gaps = [gap for name, trace in traces.items() if (gap := _gap_above_zero(name, trace))]
-    found: list[tuple[int, Running]] = []
-    for _, believed_alone, running in sorted(gaps, key=lambda gap: gap[0])[:_CANDIDATES]:
-        witnesses = _fall_together(running, traces)
-        if witnesses > 0 or (witnesses == 0 and believed_alone):
-            found.append((witnesses, running))
-    return max(found, key=lambda each: each[0])[1] if found else None
+def _zeros(traces: Mapping[str, Trace]) -> list[_Candidate]:
+    """The sensors that are either near zero or well clear of it, sharpest first."""
+    found = []
+    for name, trace in traces.items():
+        some = spaced(trace.values, _SAMPLE)
+        some = some[~np.isnan(some)]
+        if trace.states or not len(some) or (top := np.quantile(some, 0.97)) <= 0:
+            continue
+        level = float(np.median(some[some > _AT_REST[0] * top]))
+        for near in (share * level for share in _AT_REST if some.min() >= -share * level):
+            values = trace.values
+            at_rest, moving = (values <= near).sum(), (values > near).sum()
+            between = ((values > near / 2) & (values < 2 * near)).sum()
+            if at_rest >= _LEAST_STOPS and between <= min(at_rest, moving) / 4:
+                running, gauge = (
+                    Running(name, ">=", float(f"{1.5 * near:.1g}")),
+                    len(np.unique(some)) > 2,
+                )
+                says_so = not gauge and bool(words_of(name) & _RUNNING_WORDS)
+                found.append((between / at_rest, _Candidate(running, says_so, gauge)))
+                break
+    return [candidate for _, candidate in sorted(found, key=lambda each: each[0])[:_CANDIDATES]]
 
 
-def _gap_above_zero(name: str, trace: Trace) -> tuple[float, bool, Running] | None:
-    """How blurred the gap is, whether it needs no witness, and a condition that lies in it."""
-    some = spaced(trace.values, _SAMPLE)
-    some = some[~np.isnan(some)]
-    if trace.states or not len(some) or (top := np.quantile(some, 0.97)) <= 0:
+def _best(
+    candidates: list[_Candidate], traces: Mapping[str, Trace], failures: Marks
+) -> Running | None:
+    believed = [
+        ((each.says_so, support), each.running)
+        for each in candidates
+        if (support := _support(each, traces, failures)) is not None
+    ]
+    return max(believed, key=lambda each: each[0])[1] if believed else None
+
+
+def _support(candidate: _Candidate, traces: Mapping[str, Trace], failures: Marks) -> int | None:
+    """How many more sensors fall than rise with it; None if it does not mark stops after all."""
+    clock = RunningClock(candidate.running, traces[candidate.running.sensor])
+    trace, stopped = clock.trace, clock.elapsed < 0
+    stops = np.setdiff1d(np.flatnonzero(stopped[1:] & ~stopped[:-1]) + 1, trace.starts)
+    balance, collapsed = _fall_together(clock, _witnesses(traces, but=candidate.running.sensor))
+    if candidate.says_so:
+        return balance
+    if len(stops) < _LEAST_STOPS:  # A zero that is never returned to is a count of faults.
         return None
-    level = float(np.median(some[some > _AT_REST * top]))
-    values = trace.values
-    at_rest, moving = (values <= _AT_REST * level).sum(), (values > _AT_REST * level).sum()
-    if at_rest < _LEAST_STOPS or (some < -_AT_REST * level).any():
-        return None
-    between = ((values > _AT_REST * level / 2) & (values < 2 * _AT_REST * level)).sum()
-    running = Running(name, ">=", float(f"{1.5 * _AT_REST * level:.1g}"))
-    # A zero that is never returned to is a count of faults.
-    stops = np.diff((RunningClock(running, trace).elapsed < 0).astype(np.int8)) == 1
-    stops = np.setdiff1d(np.flatnonzero(stops) + 1, trace.starts)
-    if between > min(at_rest, moving) / 4 or len(stops) < _LEAST_STOPS:
-        return None
-    return between / at_rest, 2 * at_rest < moving and len(np.unique(some)) > 2, running
+    starts, late = failures.starts(len(trace.starts) - 1), _LATEST_LOGGING // TICK
+    before, then, after = (clock.at(starts, failures.time + t) < 0 for t in (-late, 0, late))
+    if stopped.mean() > 1 / 2:
+        # Mostly zero is a standby machine, or else an alarm or a leak that comes before failures.
+        named = bool(words_of(candidate.running.sensor) & _DRIVE_WORDS)
+        ends_in_failure = (~before & after).sum() > len(stops) / 3
+        return balance if collapsed + named >= 2 and not ends_in_failure else None
+    stops_at_failures = (~before & then).sum() >= max(_LEAST_STOPS, len(failures) / 2)
+    alone = balance == 0 and candidate.gauge and stopped.mean() < 1 / 3
+    return balance if balance > 0 or alone or stops_at_failures else None
 
 
 def _witnesses(traces: Mapping[str, Trace], but: str = "") -> list[Trace]:
@@ -127,18 +162,17 @@ def _some(clock: RunningClock, other: Trace, chosen: Indices) -> Floats:
     return values[~np.isnan(values)]
 
 
-def _fall_together(running: Running, traces: Mapping[str, Trace]) -> int:
-    """How many more sensors fall than rise when the condition says stopped."""
-    clock, balance = RunningClock(running, traces[running.sensor]), 0
-    sides = [
-        spaced(np.flatnonzero(side), _SAMPLE) for side in (clock.elapsed < 0, clock.elapsed >= 0)
-    ]
-    for other in _witnesses(traces, but=running.sensor):
+def _fall_together(clock: RunningClock, witnesses: list[Trace]) -> tuple[int, int]:
+    """While the clock says stopped: how many more sensors fall than rise, and how many collapse."""
+    stopped, balance, collapsed = clock.elapsed < 0, 0, 0
+    sides = [spaced(np.flatnonzero(side), _SAMPLE) for side in (stopped, ~stopped)]
+    for other in witnesses:
         during, otherwise = (_some(clock, other, side) for side in sides)
         if len(during) and len(otherwise):
             (low, high), typical = np.quantile(otherwise, (0.1, 0.9)), np.median(during)
             balance += int(typical < low) - int(typical > high)
-    return balance
+            collapsed += int(abs(typical) < 2 * _AT_REST[0] * low)
+    return balance, collapsed
 
 
 def _start_up(clock: RunningClock, traces: Mapping[str, Trace]) -> timedelta:

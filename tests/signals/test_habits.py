@@ -5,6 +5,7 @@ import pytest
 
 from rcm.records import Trace
 from rcm.signals.habits import Knowledge, fit_profile
+from rcm.signals.records import Marks
 
 SIZE = 4_000
 TIMES = np.arange(SIZE) * 3_600_000_000
@@ -16,12 +17,14 @@ def noise(seed, spread=1.0):
     return np.random.default_rng(seed).normal(0, spread, SIZE)
 
 
-def profile_of(known=None, **sensors):
+def profile_of(known=None, failed=(), **sensors):
+    failed = np.array(failed, np.int64)
+    failures = Marks(failed // (SIZE // 2), TIMES[failed])
     traces = {
         name: Trace(STARTS, TIMES, *(values if isinstance(values, tuple) else (values * 1.0,)))
         for name, values in sensors.items()
     }
-    return fit_profile(traces, timedelta(days=7), known or Knowledge())[0]
+    return fit_profile(traces, failures, timedelta(days=7), known or Knowledge())[0]
 
 
 def test_a_stop_is_found_with_its_start_up():
