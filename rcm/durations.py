@@ -1,7 +1,7 @@
-"""Durations as users write them (`30min`, `6h`, `7d`) and as sentences say them."""
+"""Durations (`30min`, `6h`, `7d`) and times as users write them, and as sentences say them."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from rcm.errors import RcmError
 
@@ -24,6 +24,15 @@ def parse_duration(text: str) -> timedelta:
             f"({', '.join(_UNITS)}), such as 30min, 6h or 7d."
         )
     return float(match[1]) * _UNITS[match[2]]
+
+
+def parse_time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise RcmError(
+            f"{text!r} is not a time. Write it as 2024-03-31 or 2024-03-31T14:30."
+        ) from None
 
 
 def write_duration(span: timedelta) -> str:

@@ -6,6 +6,8 @@ import typer
 
 from rcm.cli.options import Format, FormatOption, folder_of
 from rcm.cli.output import print_rows, say
+from rcm.durations import parse_duration, parse_time
+from rcm.errors import RcmError
 from rcm.text import counted, printable
 
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 _SHOWN_BLIND_SPOTS = 8
+_PARSERS = {"SPAN": parse_duration, "TIME": parse_time}
 
 
 def _plant(context: typer.Context) -> "Plant":
@@ -23,7 +26,15 @@ def _plant(context: typer.Context) -> "Plant":
 
 
 def _text(meaning: str, metavar: str) -> Any:
-    return typer.Option(help=meaning, metavar=metavar, show_default=False)
+    def checked(given: Any) -> Any:
+        try:
+            if given is not None and metavar in _PARSERS:
+                _PARSERS[metavar](given)
+        except RcmError as error:
+            raise typer.BadParameter(str(error)) from None
+        return given
+
+    return typer.Option(help=meaning, metavar=metavar, show_default=False, callback=checked)
 
 
 @commands.command()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from difflib import get_close_matches
 
-from rcm.durations import parse_duration
+from rcm.durations import parse_duration, parse_time
 from rcm.errors import RcmError
 from rcm.history.clock import in_utc
 from rcm.jobs.plant import Plant
@@ -17,12 +17,7 @@ Span = timedelta | str
 def as_time(plant: Plant, given: Time | None) -> datetime | None:
     """In UTC. A time with no offset is in the workspace's zone."""
     if isinstance(given, str):
-        try:
-            given = datetime.fromisoformat(given.strip())
-        except ValueError:
-            raise RcmError(
-                f"{given!r} is not a time. Write it as 2024-03-31 or 2024-03-31T14:30."
-            ) from None
+        given = parse_time(given)
     return None if given is None else in_utc(given, plant.settings.site.timezone)
 
 

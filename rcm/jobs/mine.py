@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from difflib import get_close_matches
 
 import pandas as pd
 
@@ -20,6 +21,7 @@ from rcm.prediction.results import Model, Provenance
 from rcm.prediction.study import Mapper, Study, study_of
 from rcm.prediction.timing import choose_timing, longer_horizon
 from rcm.progress import progress
+from rcm.settings.section import fold
 
 
 def mine(
@@ -55,6 +57,8 @@ def learn_models(
             f"There are no failures{f' up to {until}' if until else ''} to learn from. Add them "
             "with `rcm ingest failures FILE`, or map work orders to modes: see `rcm orders`."
         )
+    if _misspelt_signal(plant, history) and (typo := _misspelt_signal(plant, load_history(plant))):
+        raise RcmError(typo)
     models = {}
     with workers(plant.settings.mining.scheduler) as mapper, progress("Mining") as say:
         names = chosen_modes(modes, history.modes)
@@ -63,6 +67,23 @@ def learn_models(
             mode = history.modes[name]
             models[name] = _learn(plant, history, mode, as_span(horizon), as_span(step), mapper)
     return models
+
+
+def _misspelt_signal(plant: Plant, history: History) -> str:
+    """A name that is nearly, but not, in the logs would leave its role quietly unapplied."""
+    logs = (history.coverage["sensor"], history.events["code"], history.work["kind"])
+    names = [*history.assets.columns, *(name for log in logs for name in log.unique().tolist())]
+    known = {fold(name): name for name in names}
+    named = {fold(name) for name in plant.settings.signals}
+    for name in plant.settings.signals:
+        if fold(name) not in known and (
+            close := get_close_matches(fold(name), known.keys() - named, 1, 0.85)
+        ):
+            return (
+                f"rcm.toml: [signals.{name}] names nothing in the logs. Did you mean "
+                f"{known[close[0]]!r}? Correct or remove the table, or ingest what it names."
+            )
+    return ""
 
 
 def study_for(
@@ -89,6 +110,9 @@ def _learn(
         second = investigate(study, history, mapper)
         if second[0].rules:
             (finding, profile), said = second, f"{longer[1]} {of_step}".strip()
+    if mode.guessed:
+        guessed = "Its failures are guessed from the text of work orders: see `rcm orders`."
+        finding = replace(finding, reason=f"{finding.reason} {guessed}")
     return Model(replace(finding, timing=said), profile, _provenance(plant, study))
 
 

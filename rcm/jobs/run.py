@@ -107,6 +107,7 @@ def _step(name: str, errors: list[str]) -> Iterator[None]:
 def _analyse(plant: Plant, result: Run, errors: list[str]) -> Run:
     logs = plant.store.logs()
     history, assessment, live = build_history(logs, plant.settings, None), None, None
+    errors += [f"rcm.toml: {sentence}" for sentence in history.unmatched]
     with _step("retrain", errors):
         result = replace(result, retrained=retrain(plant, history))
     rules = [rule for model in models_in_force(plant).values() for rule in model.finding.rules]

@@ -20,7 +20,8 @@ from rcm.text import counted
 
 # With fewer failures than this, finding no rule says little about the sensors.
 ENOUGH_FAILURES = 10
-# The backtest must beat chance at this level, on top of the rules' own corrected significance.
+# The backtest must beat chance at this level, on top of the rules' own corrected significance,
+# and with more than one catch.
 _BEATS_CHANCE = 0.05
 
 
@@ -81,7 +82,7 @@ def _decided(
     warnings: Warnings,
     mapper: Mapper,
 ) -> Finding:
-    dependable = bool(choice.rules) and backtest.chance_p < _BEATS_CHANCE
+    dependable = bool(choice.rules) and backtest.caught > 1 and backtest.chance_p < _BEATS_CHANCE
     doubts = [(j, "" if dependable else "the backtest did not beat chance") for j in choice.rules]
     doubts += choice.doubted
     if not dependable:

@@ -72,7 +72,7 @@ def _horizon(mode: Mode, rhythm: timedelta, step: timedelta | None) -> tuple[tim
     since = failures.groupby("asset")["time"].shift().fillna(failures["start"])
     life = max((failures["time"] - since).median().to_pytimedelta(), HOUR)
     nearest = min(ROUND_SPANS, key=lambda span: abs(np.log(span / (life / 20))))
-    why = f"as failures come about {say_duration(life)} apart"
+    why = f"as the parts that failed had typically been watched for {say_duration(life)}"
     return max([(min(nearest, _LONGEST_UNASKED), why), *floors])
 
 

@@ -36,7 +36,7 @@ class Driver:
 
 @dataclass(frozen=True)
 class Habit:
-    """One sensor's nature. A meter counts use, such as hours; a counter is anything else that rises."""
+    """A sensor's nature. A meter counts use, such as hours; a counter, anything else."""
 
     kind: Literal["gauge", "counter", "meter", "state"]
     gap: timedelta  # a long but still usual time between readings

@@ -30,10 +30,9 @@ def weigh_condition(facts: Facts, watch: Watch) -> Option:
     finds = (failures or 0) * (1 - watch.missed) * facts.life.parts_per_asset
     if cost is None and finds and not (facts.harms or facts.settings.hidden or futile):
         break_even = watch.checks_a_year / finds
-        saves = f"{break_even:.2g} times the cost of one check" if break_even else "anything at all"
-        worth = replace(
-            worth, reason=f"{worth.reason} It pays if a failure forestalled saves {saves}."
-        )
+        pays = f"It pays if a failure forestalled saves {break_even:.2g} times one check's cost."
+        free = "It has raised no false alert so far, so no check has been wasted."
+        worth = replace(worth, reason=f"{worth.reason} {pays if break_even else free}")
     return Option(
         "on-condition",
         watch.feasible,

@@ -8,7 +8,7 @@ from rcm.strategy.facts import Facts
 from rcm.strategy.results import Option, Strategy
 from rcm.strategy.worth import money, run_to_failure_cost, without
 
-_UNCLASSIFIED = "Its consequence is not classified, so the decision is provisional and run-to-failure is ruled out."
+_UNCLASSIFIED = "Its consequence is not classified, so the decision is provisional."
 _GUESSED = "Its failures are guessed from the text of work orders."
 _FIGURES = ("pf_interval", "useful_life")  # each has a yes-or-no key that can stand in for it
 _LABELS = {

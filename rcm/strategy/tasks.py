@@ -5,10 +5,10 @@ from datetime import timedelta
 from fnmatch import fnmatchcase
 
 from rcm.durations import DAY, say_duration
-from rcm.prediction.roles import words_of
 from rcm.settings.section import fold
 from rcm.settings.vocabulary import Technique, Vocabulary
 from rcm.strategy.facts import Facts
+from rcm.text import words_of
 
 _MOST_TECHNIQUES = 2
 

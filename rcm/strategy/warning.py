@@ -62,10 +62,11 @@ def _by_rules(facts: Facts, finding: Finding, backtest: Backtest) -> Watch:
         ),
         *inputs,
     )
+    which = "Nine warnings in ten" if backtest.caught > 1 / _SHORT_END else "Each warning"
     record = (
         f"In the backtest, the rules caught {backtest.caught} of "
         f"{counted(backtest.failures, 'failure')}, where chance would catch "
-        f"{backtest.chance_caught:.1f}. Nine warnings in ten gave at least "
+        f"{backtest.chance_caught:.1f}. {which} gave at least "
         f"{say_duration(warning)}"
     )
     usable = warning - lost

@@ -72,8 +72,17 @@ def test_a_model_is_plain_json_even_with_an_infinite_ccr(plant):
 )
 def test_a_bad_option_is_explained_and_stores_nothing(plant, rcm, arguments, message):
     outcome = rcm("-C", plant.path, "mine", *arguments)
-    assert (outcome.status, len(plant.models())) == (1, 1)
+    assert (outcome.status, len(plant.models())) == (
+        2 if arguments[1] in ("soon", "03/04/2024") else 1,
+        1,
+    )
     assert message in outcome.err
+
+
+def test_a_misspelt_signal_is_not_quietly_mined(plant):
+    (plant.path / "rcm.toml").write_text('[signals.vibraton]\nrole = "ignore"\n', encoding="utf-8")
+    with pytest.raises(RcmError, match="Did you mean 'vibration'"):
+        plant.mine()
 
 
 def test_each_missing_step_is_named(tmp_path):
