@@ -64,7 +64,9 @@ class Pool:
         merit = dict(zip(self.rows.columns, alone.tolist(), strict=True))
         pairs, omitted = self.vocabulary.pairs(merit, _PARENTS)
         if len(alone) > _COLUMNS:
-            self.left_out[f"all but the {_COLUMNS} most telling of {len(alone):,} columns"] = None
+            self.left_out[
+                f"all but the {_COLUMNS} most telling of {len(alone):,} columns and flags"
+            ] = None
         if omitted:
             self.left_out[f"pairs that use the {omitted:,} least telling columns"] = None
         beyond = _merits(uncovered, pairs) - alone[pairs.codes[:, [0, 2]]].max(axis=1)

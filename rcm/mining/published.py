@@ -16,7 +16,7 @@ from rcm.mining.points import Flags, count, group_rows
 from rcm.mining.rules import Condition, Rule, Term, Values
 from rcm.mining.search import Found, Search, find_rules
 
-_MOST_ITEMS = 1_000
+_MOST_ITEMS = 300
 _MOST_ITEM_CELLS = 500_000_000
 _MOST_RANKED = 50_000  # rules of one class
 

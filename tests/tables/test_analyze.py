@@ -56,6 +56,13 @@ def test_several_classes_are_scored_each_by_itself(analyze):
     assert result["validation"]["f1"] == pytest.approx(np.mean(list(scores.values())))
 
 
+def test_classes_of_like_size_all_get_rules(analyze):
+    kinds = pd.cut(TABLE["Load"], [0, 45, 70, 100], labels=["light", "middling", "heavy"])
+    outcome = analyze(TABLE[["Load", "Maker"]].assign(failed=kinds))
+    assert "Load >= 46 and Load <= 70" in outcome.out and "make likeliest" in outcome.out
+    assert "3 of 3 classes have dependable rules" in page()
+
+
 def test_where_the_table_shows_nothing_it_says_so(analyze):
     labels = FAILED.sample(frac=1, random_state=0).to_numpy(float, copy=True)
     labels[:3] = np.nan

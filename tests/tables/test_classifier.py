@@ -154,7 +154,7 @@ def test_a_very_wide_table_says_what_it_left_out():
     table = sensors(300, 1_500)
     model = SparcccClassifier(method="vote").fit(table, table["s900"] > 11)
     assert model.rules_["sources"].tolist() == [("s900",)]
-    assert "all but the 200 most telling of 1,500 columns" in model.left_out_
+    assert "all but the 200 most telling of 1,500 columns and flags" in model.left_out_
 
 
 def test_the_published_form_ranks_by_strength_and_covers_every_row():

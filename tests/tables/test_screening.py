@@ -31,6 +31,7 @@ def load(tmp_path):
         ("n", np.arange(600) + 7, "identifier"),
         ("Order no", np.argsort(LUCK) * 3, "identifier"),
         ("part", [f"X{n}" for n in np.argsort(LUCK)], "identifier"),
+        ("lot", [f"{n:05}" for n in range(600)], "identifier"),
         ("site", "north", "one value"),
         ("copy", np.where(FAILED, "down", "up"), "gives the target away"),
         ("hours", np.where(FAILED, LUCK * 9, 0), "gives the target away"),

@@ -82,6 +82,7 @@ class Finding:
     points_needed: float | None  # for an alert; None if any one rule is enough
     score: Score
     suspects: tuple[str, ...]  # columns that tell the failures apart almost too well
+    competes: bool  # every class has rules, and each row goes to the likeliest
 
     @property
     def name(self) -> str:
@@ -93,6 +94,8 @@ class Finding:
 
     @property
     def how_to_read(self) -> str:
+        if self.competes:
+            return "Each row is given to the class that its rules make likeliest."
         if self.points_needed is None:
             return "Any one rule is enough for an alert."
         return (
@@ -135,11 +138,10 @@ class Study:
 
     @property
     def notes(self) -> list[str]:
-        unlabelled = (
-            f"Left out {counted(self.table.unlabelled, 'row')} with no {self.table.target}."
-        )
-        searched = [f"The search left out {each}." for each in self.left_out]
-        return [unlabelled, *searched] if self.table.unlabelled else searched
+        table, notes = self.table, []
+        if table.unlabelled:
+            notes.append(f"Left out {counted(table.unlabelled, 'row')} with no {table.target}.")
+        return notes + [f"The search left out {each}." for each in self.left_out]
 
     @property
     def validation(self) -> dict[str, float]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rcm.mining.cells import holds_numbers, spell
+from rcm.mining.cells import spell
 from rcm.mining.fisher import Table
 from rcm.prediction.roles import words_of
 from rcm.prediction.tables.labelled import Flags
@@ -35,11 +35,11 @@ def uninformative(column: pd.Series) -> str | None:
     distinct, words = known.nunique(), words_of(str(column.name))
     if distinct == 1:
         return "It has one value throughout." if len(known) == len(column) else None
-    if not holds_numbers(column):
+    if column.dtype.kind not in "iuf":
         if distinct > max(len(known) / 2, _FEW_VALUES) or distinct == len(column):
             return "It is an identifier or free text: most rows have a value of their own."
         return None
-    if column.dtype.kind not in "iuf" or (known % 1).any():
+    if (known % 1).any():
         return None
     steps = np.diff(known.to_numpy())
     if distinct == len(column) > _FEW_VALUES and (steps == 1).mean() > _MOST:
@@ -70,7 +70,7 @@ def gives_away(column: pd.Series, failed: Flags) -> str | None:
     missing = _table(column.isna().to_numpy(), failed)
     if _only_failures(missing, named) and _covers(missing):
         return f"It gives the target away: {_counts(missing, 'where it is blank')}."
-    if len(values) <= _FEW_VALUES and (named or not holds_numbers(column)):
+    if len(values) <= _FEW_VALUES and (named or column.dtype.kind not in "iuf"):
         telling = np.bincount(codes, failed) > np.bincount(codes) / 2
         if _only_failures(table := _table(telling[codes], failed), named) and _covers(table):
             return f"It gives the target away: {_counts(table, 'with certain of its values')}."

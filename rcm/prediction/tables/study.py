@@ -1,13 +1,15 @@
 """What a labelled table shows: its rules, and how far they can be relied on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from rcm.mining.classifier import SparcccClassifier
+from rcm.mining.rules import Condition, Values
+from rcm.mining.votes import Votes
 from rcm.prediction.results import Role
 from rcm.prediction.tables.column_roles import role_of_column, role_of_rule
-from rcm.prediction.tables.labelled import Labelled
+from rcm.prediction.tables.labelled import Flags, Labelled
 from rcm.prediction.tables.results import Finding, Spread, Study, TableRule
 from rcm.prediction.tables.screening import separates
 from rcm.prediction.tables.validation import cross_validate, fit_rows, score
@@ -33,16 +35,16 @@ def study(
             if table.frame[name].dtype.kind in "iuf"
             and separates(table.frame[name], failed, _TOO_GOOD)
         ]
-        base, cut = _vote(model, failure)
         findings.append(
             Finding(
                 table.target,
                 failure,
                 int(failed.sum()),
                 own,
-                cut - base if cut > base else None,
+                _points_needed(model, failure),
                 score(table, unseen, failure),
                 tuple(suspects),
+                len(table.failures) > 1 and model.model_.default is None,
             )
         )
     caught = {
@@ -52,9 +54,11 @@ def study(
     return Study(table, tuple(findings), caught, model.left_out_)
 
 
-def _vote(model: SparcccClassifier, failure: str) -> tuple[float, float]:
-    votes = getattr(model.model_, "votes", ())
-    return next(((v.base, v.cut) for v in votes if model.classes_[v.label] == failure), (0.0, 0.0))
+def _points_needed(model: SparcccClassifier, failure: str) -> float | None:
+    """None for a plain list."""
+    votes = model.model_.votes if isinstance(model.model_, Votes) else ()
+    vote = next((each for each in votes if model.classes_[each.label] == failure), None)
+    return vote.cut - vote.base if vote and vote.cut != vote.base else None
 
 
 def _rules(
@@ -62,31 +66,34 @@ def _rules(
 ) -> list[TableRule]:
     encoder, rules = model.encoder_, []
     values = encoder.values(table.frame)
-    warned = np.any([r.rule.holds(values) for r in model.model_.rules if r.points > 0], axis=0)
     for name, each in zip(model.rules_["id"], model.model_.rules, strict=True):
         label, sources = str(model.classes_[each.label]), encoder.sources(each.rule)
         conditions, failed = encoder.as_said(each.rule), table.labels == label
-        # Failures that only other rules explain would clutter the chart.
-        shown = each.rule.holds(values) | ~(failed & warned) | (each.points < 0)
-        spreads = []
-        for condition in conditions:
-            if encoder.feature[condition.term.column].kind == "number":
-                others = [c.holds(values) for c in conditions if c != condition]
-                rows = np.all([shown, *others], axis=0)
-                own = condition.term.values(values)
-                subject = f" {condition.term.operation} ".join(condition.term.columns)
-                spreads.append(Spread(subject, condition, own[rows & ~failed], own[rows & failed]))
-        rules.append(
-            TableRule(
-                prefix + name,
-                label,
-                tuple(map(encoder.say_condition, conditions)),
-                sources,
-                role_of_rule(roles.get(s) or role_of_column(table.frame[s]) for s in sources),
-                each.points,
-                each.table,
-                each.log_tried,
-                tuple(spreads),
-            )
+        shown = np.ones_like(failed)
+        if _points_needed(model, label) is None:
+            # Failures that only the list's other rules explain would clutter the charts.
+            listed = [r.rule.holds(values) for r in model.model_.rules if r.label == each.label]
+            shown = each.rule.holds(values) | ~(failed & np.any(listed, axis=0))
+        spreads = tuple(
+            _spread(condition, conditions, values, failed, shown)
+            for condition in conditions
+            if encoder.feature[condition.term.column].kind == "number"
         )
+        said = tuple(map(encoder.say_condition, conditions))
+        role = role_of_rule(roles.get(s) or role_of_column(table.frame[s]) for s in sources)
+        evidence = (each.points, each.table, each.log_tried, spreads)
+        rules.append(TableRule(prefix + name, label, said, sources, role, *evidence))
     return rules
+
+
+def _spread(
+    condition: Condition,
+    conditions: Sequence[Condition],
+    values: Mapping[str, Values],
+    failed: Flags,
+    shown: Flags,
+) -> Spread:
+    rows = np.all([shown, *(c.holds(values) for c in conditions if c != condition)], axis=0)
+    term, own = condition.term, condition.term.values(values)
+    subject = f" {term.operation} ".join(term.columns)
+    return Spread(subject, condition, own[rows & ~failed], own[rows & failed])
