@@ -6,8 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rcm.challengers.tuning import Application, Split, Tuning
-from rcm.cli.logs import Decimal, Encoding, HeaderLine, Separator, SheetName, _option
-from rcm.cli.options import Format, FormatOption, folder_of
+from rcm.cli.options import (
+    Decimal,
+    Encoding,
+    Format,
+    FormatOption,
+    HeaderLine,
+    Separator,
+    SheetName,
+    folder_of,
+    option,
+)
 from rcm.cli.output import print_rows, say
 from rcm.text import printable
 
@@ -24,19 +33,19 @@ def compare(
         Path | None,
         typer.Argument(metavar="FILE", help="A labelled table, in place of the workspace."),
     ] = None,
-    target: Annotated[str | None, _option("COL", "The table's column of labels.")] = None,
-    positive: Annotated[str | None, _option("VALUE", "The label that means a failure.")] = None,
+    target: Annotated[str | None, option("COL", "The table's column of labels.")] = None,
+    positive: Annotated[str | None, option("VALUE", "The label that means a failure.")] = None,
     ignore: Annotated[
-        list[str] | None, _option("COL", "A column to leave out; may be repeated.")
+        list[str] | None, option("COL", "A column to leave out; may be repeated.")
     ] = None,
     keep: Annotated[
-        list[str] | None, _option("COL", "A column not to set aside; may be repeated.")
+        list[str] | None, option("COL", "A column not to set aside; may be repeated.")
     ] = None,
-    asset: Annotated[str | None, _option("COL", "The table's column of assets.")] = None,
-    time: Annotated[str | None, _option("COL", "The table's column of times.")] = None,
-    mode: Annotated[list[str] | None, _option("MODE", "Only this mode; may be repeated.")] = None,
+    asset: Annotated[str | None, option("COL", "The table's column of assets.")] = None,
+    time: Annotated[str | None, option("COL", "The table's column of times.")] = None,
+    mode: Annotated[list[str] | None, option("MODE", "Only this mode; may be repeated.")] = None,
     learner: Annotated[
-        list[str] | None, _option("NAME", "Only this one beside SPARCCC; may be repeated.")
+        list[str] | None, option("NAME", "Only this one beside SPARCCC; may be repeated.")
     ] = None,
     robustness: Annotated[
         bool, typer.Option("--robustness", help="Also give F1 with readings blanked or noisy.")
@@ -49,8 +58,8 @@ def compare(
         Application | None,
         typer.Option(help="How rules are applied. By default CN2's vote and the rest are lists."),
     ] = None,
-    output: Annotated[Path | None, _option("HTML", "Also write the comparison as a page.")] = None,
-    date_order: Annotated[str | None, _option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
+    output: Annotated[Path | None, option("HTML", "Also write the comparison as a page.")] = None,
+    date_order: Annotated[str | None, option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
     decimal: Decimal = None,
     separator: Separator = None,
     encoding: Encoding = None,

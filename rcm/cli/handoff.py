@@ -6,8 +6,17 @@ from typing import Annotated, Any
 
 import typer
 
-from rcm.cli.logs import Decimal, Encoding, HeaderLine, Separator, SheetName, _role_and_name
-from rcm.cli.options import Format, FormatOption, folder_of
+from rcm.cli.options import (
+    Decimal,
+    Encoding,
+    Format,
+    FormatOption,
+    HeaderLine,
+    Separator,
+    SheetName,
+    folder_of,
+    role_and_name,
+)
 from rcm.cli.output import print_object, print_rows, say
 from rcm.text import counted, printable
 
@@ -87,7 +96,7 @@ def worksheet(
     from rcm.jobs.worksheet import worksheet
 
     options = ReadOptions(
-        dict(map(_role_and_name, column or ())),
+        dict(map(role_and_name, column or ())),
         tuple(ignore or ()),
         sheet=sheet,
         header_line=header_line,

@@ -2,11 +2,22 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rcm.cli.options import Format, FormatOption, folder_of
+from rcm.cli.options import (
+    Decimal,
+    Encoding,
+    Format,
+    FormatOption,
+    HeaderLine,
+    Separator,
+    SheetName,
+    folder_of,
+    option,
+    role_and_name,
+)
 from rcm.cli.output import print_object, print_rows, say
 from rcm.durations import say_duration
 from rcm.errors import RcmError
@@ -25,18 +36,6 @@ class Kind(StrEnum):
     maintenance = "maintenance"
     work_orders = "work-orders"
     assets = "assets"
-
-
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
-
-
-# How to read any table, a log or not.
-Decimal = Annotated[str | None, _option("point|comma", "The decimal mark.")]
-Separator = Annotated[str | None, _option("SIGN", "The sign between cells, or `tab`.")]
-Encoding = Annotated[str | None, _option("NAME", "The text's encoding, such as cp1251.")]
-SheetName = Annotated[str | None, _option("NAME", "The sheet of a workbook.")]
-HeaderLine = Annotated[int | None, _option("N", "The line that has the column names.")]
 
 
 @commands.command()
@@ -62,21 +61,19 @@ def ingest(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Files, folders or patterns.")
     ],
-    column: Annotated[
-        list[str] | None, _option("ROLE=NAME", "Say which column has a role.")
-    ] = None,
-    ignore: Annotated[list[str] | None, _option("NAME", "Leave out a column.")] = None,
-    asset: Annotated[str | None, _option("NAME", "The asset of a file about one.")] = None,
+    column: Annotated[list[str] | None, option("ROLE=NAME", "Say which column has a role.")] = None,
+    ignore: Annotated[list[str] | None, option("NAME", "Leave out a column.")] = None,
+    asset: Annotated[str | None, option("NAME", "The asset of a file about one.")] = None,
     asset_from_name: Annotated[
-        str | None, _option("PATTERN", "Take the asset from the file's name: '{asset}_*'.")
+        str | None, option("PATTERN", "Take the asset from the file's name: '{asset}_*'.")
     ] = None,
     tag_pattern: Annotated[
-        str | None, _option("PATTERN", "Split historian tags: '{asset}.{sensor}'.")
+        str | None, option("PATTERN", "Split historian tags: '{asset}.{sensor}'.")
     ] = None,
-    tag_map: Annotated[Path | None, _option("FILE", "A table of tag, asset and sensor.")] = None,
-    date_order: Annotated[str | None, _option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
-    timezone: Annotated[str | None, _option("NAME", "The files' zone, if not the site's.")] = None,
-    downtime_unit: Annotated[str | None, _option("s|min|h|d", "Default: hours.")] = None,
+    tag_map: Annotated[Path | None, option("FILE", "A table of tag, asset and sensor.")] = None,
+    date_order: Annotated[str | None, option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
+    timezone: Annotated[str | None, option("NAME", "The files' zone, if not the site's.")] = None,
+    downtime_unit: Annotated[str | None, option("s|min|h|d", "Default: hours.")] = None,
     decimal: Decimal = None,
     separator: Separator = None,
     encoding: Encoding = None,
@@ -98,7 +95,7 @@ def ingest(
     from rcm.jobs.plant import open_plant
 
     options = ReadOptions(
-        columns=dict(map(_role_and_name, column or ())),
+        columns=dict(map(role_and_name, column or ())),
         ignore=tuple(ignore or ()),
         asset=asset,
         asset_from_name=asset_from_name,
@@ -126,13 +123,6 @@ def ingest(
     for row in results[results["rejected"] > 0].to_dict("records"):
         count = counted(row["rejected"], "row")
         say(f"{row['file']}: {count} rejected. See why: rcm rejected {row['number']}")
-
-
-def _role_and_name(text: str) -> tuple[str, str]:
-    role, equals, name = text.partition("=")
-    if not equals:
-        raise typer.BadParameter(f"write ROLE=NAME, as in asset={text}", param_hint="--column")
-    return role.strip().lower().replace("-", "_"), name
 
 
 def _print_previews(previews: "pd.DataFrame", form: Format) -> None:

@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rcm.cli.logs import Decimal, Encoding, HeaderLine, Separator, SheetName, _option
-from rcm.cli.options import Format, FormatOption
+from rcm.cli.options import (
+    Decimal,
+    Encoding,
+    Format,
+    FormatOption,
+    HeaderLine,
+    Separator,
+    SheetName,
+    option,
+)
 from rcm.cli.output import print_object, print_rows, say
 from rcm.text import printable
 
@@ -21,20 +29,20 @@ _MOST_LISTED = 20
 @commands.command()
 def analyze(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, XLSX, Parquet or the like.")],
-    target: Annotated[str, _option("COL", "The column that says whether a row failed.")],
-    positive: Annotated[str | None, _option("V", "Its value for a failure.")] = None,
-    ignore: Annotated[list[str] | None, _option("COL", "Use this column in no rule.")] = None,
-    keep: Annotated[list[str] | None, _option("COL", "Do not set this column aside.")] = None,
-    asset: Annotated[str | None, _option("COL", 'The asset column, or "" for none.')] = None,
-    time: Annotated[str | None, _option("COL", 'The time column, or "" for none.')] = None,
+    target: Annotated[str, option("COL", "The column that says whether a row failed.")],
+    positive: Annotated[str | None, option("V", "Its value for a failure.")] = None,
+    ignore: Annotated[list[str] | None, option("COL", "Use this column in no rule.")] = None,
+    keep: Annotated[list[str] | None, option("COL", "Do not set this column aside.")] = None,
+    asset: Annotated[str | None, option("COL", 'The asset column, or "" for none.')] = None,
+    time: Annotated[str | None, option("COL", 'The time column, or "" for none.')] = None,
     role: Annotated[
-        list[str] | None, _option("COL=ROLE", "A role: symptom, stressor, age or context.")
+        list[str] | None, option("COL=ROLE", "A role: symptom, stressor, age or context.")
     ] = None,
     modes: Annotated[
         bool, typer.Option("--modes", help="Also learn rules for each failure mode's flag.")
     ] = False,
-    output: Annotated[Path | None, _option("HTML", "Default: FILE-rules.html, here.")] = None,
-    date_order: Annotated[str | None, _option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
+    output: Annotated[Path | None, option("HTML", "Default: FILE-rules.html, here.")] = None,
+    date_order: Annotated[str | None, option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
     decimal: Decimal = None,
     separator: Separator = None,
     encoding: Encoding = None,

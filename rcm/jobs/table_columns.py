@@ -17,8 +17,8 @@ from rcm.ingest.formats import open_sheet
 from rcm.ingest.options import ReadOptions
 from rcm.ingest.stamps import NO_TIME, to_stamps
 from rcm.ingest.vocabulary import name_key, role_names
-from rcm.prediction.roles import words_of
 from rcm.prediction.tables.screening import NUMBERING_WORDS
+from rcm.text import words_of
 
 _ASSET_WORDS = frozenset(
     {

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rcm.mining.rules import Values
-from rcm.mining.thresholds import _roundest
+from rcm.mining.thresholds import roundest
 
 QUANTILE_BINS = 5
 _MOST_ENTROPY_CUTS = 31
@@ -64,4 +64,4 @@ def _entropy(counts: NDArray[np.float64]) -> NDArray[np.float64]:
 def _between(low: np.float32, high: np.float32) -> float:
     """The roundest number above `low`, up to `high`."""
     above = float(np.nextafter(low, high))
-    return _roundest(above, (above + float(high)) / 2, float(high))
+    return roundest(above, (above + float(high)) / 2, float(high))

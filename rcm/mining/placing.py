@@ -1,15 +1,13 @@
 """Setting the thresholds of a rule that votes: where the vote fits best, at round numbers."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from rcm.mining.points import Flags, Floats, Patterns, Rows
 from rcm.mining.rules import Condition, Rule, Values
 from rcm.mining.sample import Column
-from rcm.mining.thresholds import _band, _resolution, _roundest
+from rcm.mining.thresholds import central_band, set_at_limit, set_within
 
 _NEAR = 10_000  # rows on each side of a threshold, among which it may move
 _AS_GOOD_NATS = 2.0
@@ -60,15 +58,11 @@ def _cut(
     edges = distinct.astype(np.float64)
     nats = np.bincount(places, won)[::-1].cumsum()[::-1][1:]
     nats -= nats.max()
-    for limit in limits:
-        gap = np.searchsorted(edges, np.float32(condition.sign * limit)) - 1
-        if 0 <= gap < len(nats) and nats[gap] > -_AS_GOOD_NATS - slack:
-            return replace(condition, threshold=limit)
-    band = _band(edges, nats).tolist()
+    if at_limit := set_at_limit(condition, limits, edges, nats > -_AS_GOOD_NATS - slack):
+        return at_limit
+    band = central_band(edges, nats).tolist()
     if slack > _AS_GOOD_NATS:
         near = np.flatnonzero(nats > -slack)
         lowest = float(np.nextafter(distinct[near[0]], np.float32(np.inf)))
         band = [min(band[0], lowest), band[1], max(band[2], edges[near[-1] + 1])]
-    if (grid := _resolution(edges)) is not None:
-        band = [math.ceil(value / grid) * grid for value in band]
-    return replace(condition, threshold=condition.sign * _roundest(*band) + 0.0)
+    return set_within(condition, band, edges)

@@ -44,7 +44,7 @@ def settle(
     edges = np.unique(np.concatenate([near, failing, through[:: len(through) // _EDGES + 1]]))
     edges = edges[edges <= failing[-1]]
     if len(edges) == 1:
-        return replace(condition, threshold=sign * _roundest(edges[0], edges[0], edges[0]))
+        return replace(condition, threshold=sign * roundest(edges[0], edges[0], edges[0]))
     # A threshold above edges[i], up to edges[i + 1], hits the same windows as edges[i + 1]. The
     # lowest edge itself would make the condition idle.
     caught, false_alerts, early = (
@@ -52,17 +52,30 @@ def settle(
     )
     cost = false_alert_cost * uncovered.healthy.windows.weight
     gains = caught - cost * false_alerts
-    for limit in limits:
-        gap = np.searchsorted(edges, np.float32(sign * limit)) - 1
-        if 0 <= gap < len(gains) and gains[gap] >= gains.max() - 1:
-            return replace(condition, threshold=limit)
+    if at_limit := set_at_limit(condition, limits, edges, gains >= gains.max() - 1):
+        return at_limit
     gains -= _EARLINESS * (caught - early / uncovered.positions)
     sharpness = _NATS_A_ROW if uncovered.positions == 1 else _NATS_A_WINDOW
     nats = (gains - gains.max()) * sharpness / math.sqrt(max(cost, 1))
-    low, middle, high = _band(edges, nats)
+    return set_within(condition, central_band(edges, nats).tolist(), edges)
+
+
+def set_at_limit(
+    condition: Condition, limits: Sequence[float], edges: Floats, good: NDArray[np.bool_]
+) -> Condition | None:
+    """The condition at the first of the limits that lies in a `good` gap between the edges."""
+    for limit in limits:
+        gap = np.searchsorted(edges, np.float32(condition.sign * limit)) - 1
+        if 0 <= gap < len(good) and good[gap]:
+            return replace(condition, threshold=limit)
+    return None
+
+
+def set_within(condition: Condition, band: Sequence[float], edges: Floats) -> Condition:
+    """The condition at the roundest number of the band, in the step that values are recorded in."""
     if (grid := _resolution(edges)) is not None:
-        low, middle, high = (math.ceil(value / grid) * grid for value in (low, middle, high))
-    return replace(condition, threshold=condition.sign * _roundest(low, middle, high) + 0.0)
+        band = [math.ceil(value / grid) * grid for value in band]
+    return replace(condition, threshold=condition.sign * roundest(*band) + 0.0)
 
 
 def _held(side: Side, condition: Condition, others: Sequence[Condition]) -> Values:
@@ -79,7 +92,7 @@ def _extremes(held: Values) -> Floats:
     return np.sort(extremes[np.isfinite(extremes)]).astype(np.float64)
 
 
-def _band(edges: Floats, nats: Floats) -> Floats:
+def central_band(edges: Floats, nats: Floats) -> Floats:
     """The central part of the thresholds, each gap weighted by how well it does and its width."""
     widths = np.diff(edges)
     usual = widths[nats > -_PLAUSIBLE_NATS].mean()
@@ -99,7 +112,7 @@ def _resolution(values: Floats) -> float | None:
     return None
 
 
-def _roundest(low: float, middle: float, high: float) -> float:
+def roundest(low: float, middle: float, high: float) -> float:
     """The number with the fewest digits from `low` to `high`, nearest to `middle`."""
     size = max(abs(low), abs(high))
     if low <= 0 <= high:

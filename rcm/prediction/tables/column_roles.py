@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from rcm.prediction.results import Role
-from rcm.prediction.roles import named_as_stressor, words_of
+from rcm.prediction.roles import named_as_stressor
+from rcm.text import words_of
 
 _AGE_WORDS = frozenset(
     {

@@ -9,9 +9,9 @@ import pandas as pd
 
 from rcm.mining.cells import spell
 from rcm.mining.fisher import Table
-from rcm.prediction.roles import words_of
 from rcm.prediction.tables.labelled import Flags
 from rcm.prediction.tables.target import FAILURE_WORDS
+from rcm.text import words_of
 
 _ID_WORDS = frozenset({"id", "uid", "udi", "uuid", "guid", "serial", "key", "row", "unnamed"})
 NUMBERING_WORDS = _ID_WORDS | {"no", "nr", "num", "number", "index"}

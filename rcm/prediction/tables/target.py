@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from rcm.errors import RcmError
 from rcm.mining.cells import spell, texts_of
-from rcm.prediction.roles import words_of
+from rcm.text import words_of
 
 MOST_CLASSES = 30
 LEAST_FAILURES = 2
