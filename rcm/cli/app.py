@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -74,6 +75,8 @@ def main() -> None:
     # exit, takes a fifth of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Our own threads use the cores, and BLAS's take time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A pipe or file gets UTF-8 on every system; Windows would otherwise refuse some names.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")
