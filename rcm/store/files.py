@@ -10,7 +10,7 @@ from dataclasses import asdict, fields
 from itertools import count
 from pathlib import Path
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from rcm.store.blocks import Block
 from rcm.store.database import Database, now, table_of
@@ -98,8 +98,15 @@ def sweep(database: Database, folder: Path) -> None:
     stamp = folder / _LAST_READ
     being_read = stamp.exists() and now() - stamp.stat().st_mtime_ns // 1000 < _LONGEST_READ
     limit = now() - (_LONGEST_READ if being_read else 0)
-    if spent := [name for name, retired in known.items() if retired and retired <= limit]:
+    # A file that is gone already was removed by a sweep that was killed before it could say so.
+    spent = [
+        name
+        for name, retired in known.items()
+        if retired and (retired <= limit or not (folder / name).exists())
+    ]
+    if spent:
         for name in spent:
             (folder / name).unlink(missing_ok=True)
         with database.transaction(writing=True) as connection:
-            connection.execute(_FILES.delete().where(_FILES.c.retired <= limit))
+            forget = _FILES.delete().where(_FILES.c.name == bindparam("spent"))
+            connection.execute(forget, [{"spent": name} for name in spent])

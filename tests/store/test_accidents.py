@@ -140,6 +140,15 @@ def test_two_at_once_store_each_file_once(plant, exports, undisturbed):
     assert state(plant.folder) == undisturbed
 
 
+def test_a_sweep_that_was_cut_short_is_finished_by_the_next(plant, exports, undisturbed):
+    plant.store.readings()  # While there may be a reader, merged files are kept.
+    ingest_all(plant.folder, exports)
+    with plant.store.database.transaction() as connection:
+        query = "SELECT name FROM readingfile WHERE retired IS NOT NULL"
+        (plant.store.folder / connection.exec_driver_sql(query).scalars().first()).unlink()
+    assert_recovers(plant, exports, undisturbed)
+
+
 def test_an_undo_that_fails_changes_nothing(plant, monkeypatch):
     put(plant, "readings", hourly(range(5)))
     put(plant, "readings", hourly(range(3, 8)))
