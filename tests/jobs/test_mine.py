@@ -1,6 +1,7 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -99,3 +100,13 @@ def test_each_missing_step_is_named(tmp_path):
     assert plant.rules().empty
     assert plant.predict().empty
     assert plant.backtest()["failures"].tolist() == [0]
+
+
+def test_a_model_stored_by_the_first_release_opens_whole_and_predicts(plant):
+    body = Path(__file__).with_name("model-0.1.json").read_text(encoding="utf-8")
+    stored = json.loads(body)
+    rewritten = json.loads(write_model(read_model(body)))
+    assert {key: rewritten["finding"][key] for key in stored["finding"]} == stored["finding"]
+    assert rewritten["profile"] == stored["profile"]
+    open_plant(plant.path).store.models.add("bearing", body)
+    assert set(plant.predict()["rule"]) == {stored["finding"]["rules"][0]["id"]}
