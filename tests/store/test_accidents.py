@@ -141,6 +141,7 @@ def test_two_at_once_store_each_file_once(plant, exports, undisturbed):
 
 
 def test_a_sweep_that_was_cut_short_is_finished_by_the_next(plant, exports, undisturbed):
+    ingest_all(plant.folder, exports[:1])
     plant.store.readings()  # While there may be a reader, merged files are kept.
     ingest_all(plant.folder, exports)
     with plant.store.database.transaction() as connection:
