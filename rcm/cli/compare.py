@@ -7,6 +7,7 @@ import typer
 
 from rcm.challengers.tuning import Application, Split, Tuning
 from rcm.cli.options import (
+    DateOrder,
     Decimal,
     Encoding,
     Format,
@@ -59,7 +60,7 @@ def compare(
         typer.Option(help="How rules are applied. By default CN2's vote and the rest are lists."),
     ] = None,
     output: Annotated[Path | None, option("HTML", "Also write the comparison as a page.")] = None,
-    date_order: Annotated[str | None, option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
+    date_order: DateOrder = None,
     decimal: Decimal = None,
     separator: Separator = None,
     encoding: Encoding = None,

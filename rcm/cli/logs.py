@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rcm.cli.options import (
+    DateOrder,
     Decimal,
     Encoding,
     Format,
@@ -71,7 +72,7 @@ def ingest(
         str | None, option("PATTERN", "Split historian tags: '{asset}.{sensor}'.")
     ] = None,
     tag_map: Annotated[Path | None, option("FILE", "A table of tag, asset and sensor.")] = None,
-    date_order: Annotated[str | None, option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
+    date_order: DateOrder = None,
     timezone: Annotated[str | None, option("NAME", "The files' zone, if not the site's.")] = None,
     downtime_unit: Annotated[str | None, option("s|min|h|d", "Default: hours.")] = None,
     decimal: Decimal = None,

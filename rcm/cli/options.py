@@ -26,6 +26,7 @@ def option(metavar: str, help: str) -> Any:
 
 
 # How to read any table, a log or not.
+DateOrder = Annotated[str | None, option("dmy|mdy|ymd", "How to read 03/04/24.")]
 Decimal = Annotated[str | None, option("point|comma", "The decimal mark.")]
 Separator = Annotated[str | None, option("SIGN", "The sign between cells, or `tab`.")]
 Encoding = Annotated[str | None, option("NAME", "The text's encoding, such as cp1251.")]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rcm.cli.options import (
+    DateOrder,
     Decimal,
     Encoding,
     Format,
@@ -42,7 +43,7 @@ def analyze(
         bool, typer.Option("--modes", help="Also learn rules for each failure mode's flag.")
     ] = False,
     output: Annotated[Path | None, option("HTML", "Default: FILE-rules.html, here.")] = None,
-    date_order: Annotated[str | None, option("dmy|mdy|ymd", "How to read 03/04/24.")] = None,
+    date_order: DateOrder = None,
     decimal: Decimal = None,
     separator: Separator = None,
     encoding: Encoding = None,

@@ -57,6 +57,7 @@ def learn_models(
             f"There are no failures{f' up to {until}' if until else ''} to learn from. Add them "
             "with `rcm ingest failures FILE`, or map work orders to modes: see `rcm orders`."
         )
+    # The name may only come after `until`, so it is looked for in all the logs before refusing.
     if _misspelt_signal(plant, history) and (typo := _misspelt_signal(plant, load_history(plant))):
         raise RcmError(typo)
     models = {}

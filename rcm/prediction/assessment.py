@@ -10,14 +10,13 @@ import pandas as pd
 
 from rcm.mining.rules import Values
 from rcm.prediction.cases import OPEN, Watch, watch_batch
-from rcm.prediction.results import BlindSpot, Case, Finding, Model, Reading
+from rcm.prediction.results import SHORT_END, BlindSpot, Case, Finding, Model, Reading
 from rcm.prediction.study import Mapper, Study
 from rcm.records import TICK, time_of
 from rcm.signals.grid import Grid
 from rcm.signals.records import Indices
 from rcm.signals.snapshots import Snapshots
 
-_SHORT_END = 0.1
 _TREND_POINTS = 120
 
 
@@ -106,7 +105,7 @@ def _case(
         readings=tuple(readings),
         trend_times=tuple(map(time_of, grid.time[rows])),
         chance=(backtest.caught + 0.5) / (backtest.caught + backtest.false_alerts + 1),
-        act_by=time_of(opened) + (backtest.warning(_SHORT_END) or study.step),
+        act_by=time_of(opened) + (backtest.warning(SHORT_END) or study.step),
     )
 
 

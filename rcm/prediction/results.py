@@ -13,6 +13,7 @@ Verdict = Literal["dependable", "no-dependable-rule", "too-few-failures", "no-si
 Band = tuple[float, float, float]  # the 10th, 50th and 90th percentiles
 
 CONFIDENCE = 0.9  # of the two-sided bounds
+SHORT_END = 0.1  # plan on the warning that nine in ten caught failures gave
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from rcm.durations import HOUR, YEAR, say_duration
-from rcm.prediction.results import Backtest, Finding
+from rcm.prediction.results import SHORT_END, Backtest, Finding
 from rcm.reliability.results import ENOUGH_FAILURES, FEWEST_FAILURES
 from rcm.strategy.facts import Facts
 from rcm.strategy.intervals import FEWEST_CHECKS, checks_for_cost, checks_for_risk, miss_probability
@@ -12,7 +12,6 @@ from rcm.strategy.results import Answer, Check, Input, Origin
 from rcm.text import counted
 
 _NOW = timedelta(0)
-_SHORT_END = 0.1  # plan on the warning that nine in ten caught failures gave
 _OTHER_MEANS = "Another technique may still detect it."
 
 
@@ -51,7 +50,7 @@ def _lost_time(facts: Facts) -> tuple[timedelta, tuple[Input, ...]]:
 
 
 def _by_rules(facts: Facts, finding: Finding, backtest: Backtest) -> Watch:
-    settings, warning = facts.settings, backtest.warning(_SHORT_END) or _NOW
+    settings, warning = facts.settings, backtest.warning(SHORT_END) or _NOW
     lost, inputs = _lost_time(facts)
     pace = settings.check_interval or facts.rhythm or min(finding.step, HOUR)
     origin: Origin = "measured" if facts.rhythm else "assumed"
@@ -62,7 +61,7 @@ def _by_rules(facts: Facts, finding: Finding, backtest: Backtest) -> Watch:
         ),
         *inputs,
     )
-    which = "Nine warnings in ten" if backtest.caught > 1 / _SHORT_END else "Each warning"
+    which = "Nine warnings in ten" if backtest.caught > 1 / SHORT_END else "Each warning"
     record = (
         f"In the backtest, the rules caught {backtest.caught} of "
         f"{counted(backtest.failures, 'failure')}, where chance would catch "
