@@ -1,6 +1,6 @@
 """Rules as data: thresholds on columns, or on two columns combined."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Literal
@@ -17,21 +17,35 @@ _ARITHMETIC = {"-": np.subtract, "*": np.multiply, "/": np.divide}
 
 @dataclass(frozen=True, order=True)
 class Term:
-    """A column, or the difference, product or ratio of two."""
+    """A column; the difference, product or ratio of two; or one `plus` multiples of others."""
 
     column: str
     operation: Operation = ""
     other: str = ""
+    plus: tuple[tuple[float, str], ...] = ()  # weight, column
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return (self.column, self.other) if self.operation else (self.column,)
+        if self.operation:
+            return (self.column, self.other)
+        return (self.column, *(name for _, name in self.plus))
 
     def values(self, columns: Mapping[str, Values]) -> Values:
         if not self.operation:
-            return columns[self.column]
+            added = (np.float32(weight) * columns[name] for weight, name in self.plus)
+            return reduce(np.add, added, columns[self.column])
         with np.errstate(all="ignore"):
             return _ARITHMETIC[self.operation](columns[self.column], columns[self.other])
+
+    def written(self, parts: Sequence[str], times: str = "*") -> str:
+        """As a formula, with one of the `parts` standing for each column."""
+        if self.operation:
+            return f" {self.operation.replace('*', times)} ".join(parts)
+        added = (
+            f" {'-' if weight < 0 else '+'} {say_number(abs(weight))} {times} {part}"
+            for (weight, _), part in zip(self.plus, parts[1:], strict=True)
+        )
+        return parts[0] + "".join(added)
 
 
 @dataclass(frozen=True, order=True)

@@ -22,7 +22,7 @@ def model_from_data(data: Mapping[str, Any]) -> Votes | Published:
 
 def _class_rule(data: Mapping[str, Any]) -> ClassRule:
     conditions = (
-        Condition(Term(**each["term"]), each["operator"], each["threshold"])
+        Condition(Term(**each["term"] | {"plus": ()}), each["operator"], each["threshold"])
         for each in data["rule"]["conditions"]
     )
     return ClassRule(**{**data, "rule": Rule(tuple(conditions)), "table": Table(**data["table"])})

@@ -17,6 +17,7 @@ from rcm.mining.scan import OPERATIONS, Indices
 # proportion to their size for a product or ratio.
 _LIKE_SCALE = 5.0
 _ROWS_FOR_SCALE = 2_000
+_WEIGHTS = 180  # of two digits and either sign, that a column in a sum may have
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Vocabulary:
         # A plainer tier never costs more than a fancier one, however many terms it has.
         plainer = sum(size for other, size in self._tier_sizes.items() if other <= tier)
         among = len(self._place) + self._pair_count if term.operation else plainer
+        among *= (len(self._place) * _WEIGHTS) ** len(term.plus)
         return math.log(tiers * among / self.sample.screened_share ** len(term.columns))
 
     def log_tried(self, conditions: Sequence[Condition]) -> float:

@@ -6,6 +6,7 @@ from rcm.mining.judge import Judged
 from rcm.mining.learner import Plan, learn
 from rcm.mining.rules import Rule
 from rcm.mining.sample import Sample
+from rcm.mining.sums import with_sums
 from rcm.prediction.confirm import doubt_about
 from rcm.prediction.samples import Training
 from rcm.prediction.study import Study
@@ -38,11 +39,26 @@ def choose(plan: Plan, horizon_ticks: int, training: Training) -> Choice:
     doubts = [(j, doubt_about(j, training, plan.alpha, settled_by)) for j in learned.rules]
     if learned.near_miss:
         doubts.append((learned.near_miss, "among all the rules tried, it could be chance"))
+    rules = tuple(judged for judged, doubt in doubts if not doubt)
+    summed = with_sums(training.sample, plan, rules, _addable(training))
+    if not any(doubt_about(j, training, plan.alpha, settled_by) for j in summed if j not in rules):
+        rules = summed
     return Choice(
-        tuple(judged for judged, doubt in doubts if not doubt),
+        rules,
         tuple((judged, doubt) for judged, doubt in doubts if doubt),
         learned.left_out,
     )
+
+
+def _addable(training: Training) -> list[str]:
+    """Averages of sensors that may raise cases, less any effect of load."""
+    drivers_of = training.fold.profile.drivers_of
+    return [
+        signal.name
+        for signal, column in zip(training.fold.signals, training.sample.columns, strict=True)
+        if signal.kind in ("mean", "level", "drift") and column.leads
+        if signal.corrected_for == drivers_of(signal.source)
+    ]
 
 
 def single_threshold(training: Training) -> tuple[Rule, ...]:

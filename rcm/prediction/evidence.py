@@ -110,7 +110,8 @@ def _described(
 
 def rule_id(mode: str, rule: Rule) -> str:
     parts = [mode] + [
-        f"{c.term.column}{c.term.operation}{c.term.other}{c.operator}{c.threshold:.7g}"
+        f"{c.term.column}{c.term.operation}{c.term.other}{c.term.plus or ''}"
+        f"{c.operator}{c.threshold:.7g}"
         for c in sorted(rule.conditions)
     ]
     return "R-" + hashlib.sha256("\n".join(parts).encode()).hexdigest()[:6].upper()

@@ -14,7 +14,6 @@ from rcm.settings.section import fold
 from rcm.signals.profile import Running
 from rcm.signals.signal import Signal
 
-_SYMBOLS = {"-": "-", "*": "×", "/": "/"}
 _IN_THE_SENSORS_UNIT = {"mean", "highest", "lowest", "spread", "change", "level", "rise", "usage"}
 _NUMBER = r"[-+]?\d*\.?\d+(?:e[-+]?\d+)?"
 _SPAN = r"\d+(?:\.\d+)? ?[a-z]+"
@@ -31,11 +30,13 @@ def check_of(condition: Condition, signals: Mapping[str, Signal], roles: Roles) 
     term = condition.term
     used = tuple(signals[name] for name in term.columns)
     subject, definition, unit = used[0].name, used[0].definition, ""
-    if term.operation:
-        symbol, (left, right) = _SYMBOLS[term.operation], used
-        shared = left.name.removeprefix(f"{left.subject}, ")
-        subject = f"{left.subject} {symbol} {right.subject}, each as {shared}"
-        definition = f"({left.definition}) {symbol} ({right.definition})"
+    if len(used) > 1:
+        definition = term.written([f"({signal.definition})" for signal in used], "×")
+        forms = {signal.name.removeprefix(f"{signal.subject}, ") for signal in used}
+        if len(forms) == 1:
+            subject = f"{term.written([s.subject for s in used], '×')}, each as {forms.pop()}"
+        else:
+            subject = term.written([f"({signal.name})" for signal in used], "×")
     elif used[0].kind in _IN_THE_SENSORS_UNIT:
         unit = roles.settings(used[0].source).unit or ""
     text = _special_text(condition, used[0]) or (

@@ -115,7 +115,7 @@ class Study:
         # An asset's own rhythm, and whether it is running, go by its last few readings.
         margin = _READINGS_TO_SETTLE * int(rhythms.max(initial=0)) + self.horizon // TICK
         first = np.full(len(self.needed_from), since - 2 * max(s.span for s in signals) // TICK)
-        if any(signal.kind in ("level", "usage") for signal in signals):
+        if any(signal.kind in ("level", "drift", "usage") for signal in signals):
             breaks = self.records.breaks.where(self.records.breaks.time <= since)
             first = self.records.first.copy()
             np.maximum.at(first, breaks.asset, breaks.time)

@@ -25,6 +25,7 @@ _FORMS: dict[Kind, str] = {
     "spread": "STDEV({x}, {span})",
     "change": "CHANGE({x}, {span})",
     "level": "(MEAN({x}, {span}) - BASELINE({x}, {detail}))",
+    "drift": "DRIFT({x}, {span}, {detail})",
     "rise": "RISE({x}, {span})",
     "usage": "RISE_SINCE_RENEWAL({x})",
     "state": "WAS({x}, {detail}, {span})",
@@ -80,7 +81,7 @@ def expression_of(rule: ModeRule, profile: Profile) -> str:
 
 def _condition(check: Check, profile: Profile) -> str:
     condition, parts = check.condition, [_signal(signal, profile) for signal in check.signals]
-    subject = f" {condition.term.operation} ".join(parts)
+    subject = condition.term.written(parts)
     return f"{subject} {condition.operator} {say_number(condition.threshold)}"
 
 

@@ -66,6 +66,7 @@ def _gauge_signals(
         yield Signal("mean", sensor, span, "", drivers)
     for span in spans[:-1]:
         yield Signal("level", sensor, span, settling, drivers)
+    yield Signal("drift", sensor, spans[-2], settling, drivers)
     for span in (short, middle) if habit.gap < short else spans[1:3]:
         yield Signal("highest", sensor, span, "", drivers)
         yield Signal("lowest", sensor, span, "", drivers)

@@ -8,7 +8,7 @@ from rcm.signals.records import Indices, Ticks
 
 Floats = NDArray[np.float64]
 
-KINDS = ("mean", "highest", "lowest", "spread", "change", "level", "rise", "usage")
+KINDS = ("mean", "highest", "lowest", "spread", "change", "level", "drift", "rise", "usage")
 MEAN, SQUARE, HIGH, LOW = range(4)
 # A reading goes stale once the next is this many usual gaps overdue.
 _STALE_GAPS = 3
@@ -153,6 +153,7 @@ def derive(
     wanted: Indices,
     settling: int,
     centre: float,
+    step_days: float,
 ) -> NDArray[np.float32]:
     """At `rows`, the value of each wanted (place in KINDS, span in steps)."""
     totals = _running_totals(steps, life_start, settling)
@@ -165,7 +166,7 @@ def derive(
                 continue
             first = life_start[row]
             # So soon after a renewal, a long span would hold one noisy step and pass for a trend.
-            if kind < 6 and 2 * (row - first + 1) < span:
+            if kind < 7 and 2 * (row - first + 1) < span:
                 continue
             count = _over(totals, 0, row, span, first)
             value = _over(totals, 1, row, span, first) / count
@@ -188,7 +189,9 @@ def derive(
                 value = np.nan
             elif kind == 5:
                 value -= totals[row, 4]
+            elif kind == 6:
+                value = (value - totals[row, 4]) / (max(totals[row, 0], 2 * settling) * step_days)
             else:
-                value = _over(totals, 3, row, span if kind == 6 else row + 1, first)
+                value = _over(totals, 3, row, span if kind == 7 else row + 1, first)
             out[signal, place] = value
     return out

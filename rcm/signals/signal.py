@@ -7,8 +7,8 @@ from typing import Literal
 from rcm.durations import say_duration
 
 Kind = Literal[
-    "mean", "highest", "lowest", "spread", "change", "level", "rise", "usage", "state", "share",
-    "events", "since-event", "orders", "since-order", "age", "attribute", "category",
+    "mean", "highest", "lowest", "spread", "change", "level", "drift", "rise", "usage", "state",
+    "share", "events", "since-event", "orders", "since-order", "age", "attribute", "category",
 ]  # fmt: skip
 
 # For each kind: its name, then its definition for someone who will build it in a historian.
@@ -28,6 +28,12 @@ _WORDS: dict[Kind, tuple[str, str]] = {
         "{x}, mean over {span} less its own healthy level",
         "the mean of {x} over the last {span}, less its mean on this asset over the first "
         "{detail} of running after the last renewal or repair",
+    ),
+    "drift": (
+        "{x}, daily drift of its mean over {span}",
+        "the mean of {x} over the last {span}, less its mean on this asset over the first "
+        "{detail} of running after the last renewal or repair, divided by the days of running "
+        "since that renewal or repair (at least twice {detail})",
     ),
     "rise": ("{x}, rise over {span}", "the sum of the increases of {x} in the last {span}"),
     "usage": ("{x}, rise since renewal", "the sum of the increases of {x} since the last renewal"),

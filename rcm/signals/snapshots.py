@@ -83,8 +83,10 @@ class Snapshots:
                 for s in map(signals.__getitem__, chosen)
             ]
             steps, centre = self._summary(stream)[0], self._profile.habits[stream[0]].centre
-            life_start = self.grid.life_start
-            out[chosen] = derive(steps, life_start, rows, np.array(wanted), self._settling, centre)
+            out[chosen] = derive(
+                steps, self.grid.life_start, rows, np.array(wanted), self._settling, centre,
+                self.grid.step / (DAY // TICK),
+            )  # fmt: skip
         np.copyto(out, np.nan, where=~self.running[rows] | (rows < 0))
         return out
 

@@ -95,5 +95,5 @@ def _spread(
 ) -> Spread:
     rows = np.all([shown, *(c.holds(values) for c in conditions if c != condition)], axis=0)
     term, own = condition.term, condition.term.values(values)
-    subject = f" {term.operation} ".join(term.columns)
+    subject = term.written(term.columns)
     return Spread(subject, condition, own[rows & ~failed], own[rows & failed])

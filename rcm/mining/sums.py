@@ -1,0 +1,116 @@
+"""Adding up a few columns that each move as a failure nears, but each only noisily.
+
+Their weighted sum crosses a threshold at a steadier time than any one of them does, so it can warn
+earlier without more false alerts. The weights are Fisher's linear discriminant between the later
+and the earlier half of the failing windows, whose positions run backwards in time. Sums are not
+searched for: one only takes the place of a rule that was significant without it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcm.mining.judge import Judge, Judged
+from rcm.mining.learner import Plan
+from rcm.mining.rules import Condition, Rule, Term
+from rcm.mining.sample import Sample
+from rcm.mining.terms import Vocabulary
+
+Floats = NDArray[np.float64]
+
+_MOST_COLUMNS = 3
+_LEAST_FAILURES = 20
+_LEAST_POSITIONS = 4
+_KNOWN = 0.8  # the share of the failures before which a column must have values
+_MOVES = 5.0  # standard errors by which it must move before them
+_STEADIER = 1.05  # how much each further column must improve the separation
+_SHRINKAGE = 0.02  # keeps near-copies of a column from making the weights unstable
+_EARLIER = 1.15
+_FEWER_ERRORS = 2
+
+
+def with_sums(
+    sample: Sample, plan: Plan, found: Sequence[Judged], addable: Sequence[str]
+) -> tuple[Judged, ...]:
+    """The rules, with a sum of `addable` columns for any that one clearly beats."""
+    if sample.failing.values.shape[2] < _LEAST_POSITIONS:
+        return tuple(found)
+    judge = Judge(sample, Vocabulary(sample, plan.pairs), plan.alpha, plan.false_alert_cost)
+    rules = [judged.rule for judged in found]
+    for place, rule in enumerate(rules):
+        others = rules[:place] + rules[place + 1 :]
+        own = ~sample.failing.hit(*others) | (sample.failing.hit(rule) & (place == 0))
+        if own.sum() < _LEAST_FAILURES:
+            continue
+        if summed := _fitted({name: sample.failing.columns[name][own] for name in addable}):
+            new = judge.settled(Rule((summed,)), others)
+            if judge.significant(new) and _beats(sample, plan, judge, [new, *others], rules):
+                rules[place] = new
+    return tuple(map(judge.judged, rules))
+
+
+def _beats(
+    sample: Sample, plan: Plan, judge: Judge, new: Sequence[Rule], old: Sequence[Rule]
+) -> bool:
+    """A sum is harder to read, so it must make fewer errors or warn clearly earlier."""
+    after, before = judge.table(*new), judge.table(*old)
+    cost = (plan.false_alert_cost or 1.0) * sample.healthy.weight
+    saved = after.a - before.a - cost * (after.b - before.b)
+    held, held_before = (
+        np.logical_or.reduce([sample.failing.holds(rule.conditions) for rule in rules]).sum()
+        for rules in (new, old)
+    )
+    # The old rule was the best of many on these very windows, which flatters it by an error or so.
+    return bool(saved >= _FEWER_ERRORS or (saved >= -1 and held >= _EARLIER * held_before))
+
+
+def _fitted(columns: dict[str, NDArray[np.float32]]) -> Condition | None:
+    """The best sum of these columns (failure, position), at no particular threshold."""
+    moves = {name: move for name, values in columns.items() if (move := _move(values))}
+    if len(moves) < 2:
+        return None
+    names = list(moves)
+    values = np.array([columns[name] for name in names], np.float64)
+    scatter = (values - _mean(values, 1)[:, None]).reshape(len(names), -1)
+    scatter = scatter[:, np.isfinite(scatter).all(axis=0)]
+    if scatter.shape[1] < _LEAST_FAILURES or not scatter.any(axis=1).all():
+        return None
+    chosen, weights = _chosen(scatter @ scatter.T, np.array(list(moves.values())))
+    if len(chosen) < 2:
+        return None
+    plus = zip(weights[1:] / weights[0], chosen[1:], strict=True)
+    term = Term(names[chosen[0]], plus=tuple((float(f"{w:.2g}"), names[c]) for w, c in plus))
+    middle = float(np.nanmedian(term.values(columns)))
+    return Condition(term, ">=" if weights[0] > 0 else "<=", middle)
+
+
+def _move(values: NDArray[np.float32]) -> float:
+    """How far the column goes on average as failure nears; 0 if it goes no one way."""
+    half = values.shape[1] // 2
+    moves = _mean(values[:, :half], 1) - _mean(values[:, -half:], 1)
+    moves = moves[np.isfinite(moves)]
+    if len(moves) < _KNOWN * len(values):
+        return 0.0
+    return float(moves.mean()) * bool(abs(moves.mean()) * len(moves) ** 0.5 > _MOVES * moves.std())
+
+
+def _mean(values: NDArray[np.floating], axis: int) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis, np.float64) / (~np.isnan(values)).sum(axis)
+
+
+def _chosen(scatter: Floats, moves: Floats) -> tuple[list[int], Floats]:
+    """Columns and their weights, added one at a time. Each counts in the direction that it moves."""
+    scatter = scatter + _SHRINKAGE * np.diag(np.diag(scatter))
+    chosen: list[int] = []
+    weights, separation = np.empty(0), 0.0
+    for _ in range(min(_MOST_COLUMNS, len(moves))):
+        sets = np.array([[*chosen, new] for new in range(len(moves)) if new not in chosen])
+        tried = np.linalg.solve(scatter[sets[:, :, None], sets[:, None]], moves[sets, None])[..., 0]
+        shares = tried * moves[sets]
+        separations = np.sqrt(shares.sum(axis=1) * (shares > 0).all(axis=1))
+        if separations[best := separations.argmax()] <= _STEADIER * separation:
+            break
+        chosen, weights, separation = sets[best].tolist(), tried[best], separations[best]
+    return chosen, weights
