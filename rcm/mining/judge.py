@@ -77,6 +77,9 @@ class Judge:
             return self._cost
         # At the best F1, an alert pays when its chance of being right exceeds F1 / 2.
         f1 = self.worth(rules)
+        if self._sample.failing.values.shape[2] > 1:
+            # Windows foretell later time, where F1 is lower than here, and the more so the weaker.
+            f1 **= 2
         return f1 / (2 - f1)
 
     def settled(self, rule: Rule, others: Sequence[Rule], least_cost: float = 0.0) -> Rule:

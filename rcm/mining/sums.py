@@ -3,7 +3,7 @@
 Their weighted sum crosses a threshold at a steadier time than any one of them does, so it can warn
 earlier without more false alerts. The weights are Fisher's linear discriminant between the later
 and the earlier half of the failing windows, whose positions run backwards in time. Sums are not
-searched for: one only takes the place of a rule that was significant without it.
+searched for: one only takes the place of rules that were significant without it.
 """
 
 from collections.abc import Sequence
@@ -33,36 +33,26 @@ _FEWER_ERRORS = 2
 def with_sums(
     sample: Sample, plan: Plan, found: Sequence[Judged], addable: Sequence[str]
 ) -> tuple[Judged, ...]:
-    """The rules, with a sum of `addable` columns for any that one clearly beats."""
-    if sample.failing.values.shape[2] < _LEAST_POSITIONS:
+    """The rules, or in their place one sum of `addable` columns if that clearly beats them."""
+    failing = sample.failing
+    if not found or len(failing) < _LEAST_FAILURES or failing.values.shape[2] < _LEAST_POSITIONS:
+        return tuple(found)
+    if not (summed := _fitted({name: failing.columns[name] for name in addable})):
         return tuple(found)
     judge = Judge(sample, Vocabulary(sample, plan.pairs), plan.alpha, plan.false_alert_cost)
-    rules = [judged.rule for judged in found]
-    for place, rule in enumerate(rules):
-        others = rules[:place] + rules[place + 1 :]
-        own = ~sample.failing.hit(*others) | (sample.failing.hit(rule) & (place == 0))
-        if own.sum() < _LEAST_FAILURES:
-            continue
-        if summed := _fitted({name: sample.failing.columns[name][own] for name in addable}):
-            new = judge.settled(Rule((summed,)), others)
-            if judge.significant(new) and _beats(sample, plan, judge, [new, *others], rules):
-                rules[place] = new
-    return tuple(map(judge.judged, rules))
-
-
-def _beats(
-    sample: Sample, plan: Plan, judge: Judge, new: Sequence[Rule], old: Sequence[Rule]
-) -> bool:
-    """A sum is harder to read, so it must make fewer errors or warn clearly earlier."""
-    after, before = judge.table(*new), judge.table(*old)
+    new, old = judge.settled(Rule((summed,)), []), [judged.rule for judged in found]
+    after, before = judge.table(new), judge.table(*old)
     cost = (plan.false_alert_cost or 1.0) * sample.healthy.weight
     saved = after.a - before.a - cost * (after.b - before.b)
     held, held_before = (
-        np.logical_or.reduce([sample.failing.holds(rule.conditions) for rule in rules]).sum()
-        for rules in (new, old)
+        np.logical_or.reduce([failing.holds(rule.conditions) for rule in rules]).sum()
+        for rules in ([new], old)
     )
-    # The old rule was the best of many on these very windows, which flatters it by an error or so.
-    return bool(saved >= _FEWER_ERRORS or (saved >= -1 and held >= _EARLIER * held_before))
+    # A sum is harder to read than one column, but not than several.
+    needed = _EARLIER if sum(len(rule.columns) for rule in old) == 1 else 1.0
+    # The old rules were the best of many on these very windows, which is worth an error or so.
+    better = saved >= _FEWER_ERRORS or (saved >= -1 and held > needed * held_before)
+    return (judge.judged(new),) if better and judge.significant(new) else tuple(found)
 
 
 def _fitted(columns: dict[str, NDArray[np.float32]]) -> Condition | None:
@@ -101,7 +91,7 @@ def _mean(values: NDArray[np.floating], axis: int) -> Floats:
 
 
 def _chosen(scatter: Floats, moves: Floats) -> tuple[list[int], Floats]:
-    """Columns and their weights, added one at a time. Each counts in the direction that it moves."""
+    """Columns and their weights, added one at a time. Each counts the way that it moves."""
     scatter = scatter + _SHRINKAGE * np.diag(np.diag(scatter))
     chosen: list[int] = []
     weights, separation = np.empty(0), 0.0

@@ -18,7 +18,7 @@ _NATS_A_ROW = 1.5
 _NATS_A_WINDOW = 0.75
 _HEALTHY_BELOW = 200  # thresholds tried below the lowest failure
 _EDGES = 200  # and among the values that failing windows pass through
-_EARLINESS = 0.2  # the share of a catch that is earned by holding all through the window
+_EARLINESS = 0.12  # the share of a catch that is earned by holding all through the window
 _PLAUSIBLE_NATS = 8.0
 _BAND = (0.35, 0.5, 0.65)
 

@@ -12,6 +12,7 @@ from rcm.prediction.samples import Training
 from rcm.prediction.study import Study
 
 ALPHA = 0.01
+_CAUTION = 0.7  # a sensor's signals are so alike that they are fewer choices than they number
 _SINGLE = Plan(alpha=1e300, max_rules=1, max_length=1, pairs=False, caution=0.0)
 _SINGLE_KINDS = ("mean", "highest", "lowest", "events", "state")
 
@@ -30,7 +31,7 @@ def plan_of(study: Study) -> Plan:
         saved = given.cost_failure - given.cost_planned
         # However cheap a check is, a crew stops heeding alerts that are nearly always false.
         cost = max(given.cost_inspection / saved, 0.2) if saved > 0 else None
-    return Plan(ALPHA, study.settings.mining.max_rules, false_alert_cost=cost)
+    return Plan(ALPHA, study.settings.mining.max_rules, caution=_CAUTION, false_alert_cost=cost)
 
 
 def choose(plan: Plan, horizon_ticks: int, training: Training) -> Choice:

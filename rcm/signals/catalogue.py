@@ -45,9 +45,10 @@ def sensor_signals(
     if habit.kind == "meter":
         # Its rise over a span would only say whether the asset was running.
         return [Signal("usage", sensor)]
-    if habit.kind == "counter":
-        rises = [Signal("rise", sensor, span) for span in spans]
-        return [Signal("highest", sensor, step), *rises, Signal("usage", sensor)]
+    if habit.kind in ("counter", "tally"):
+        rises = [*(Signal("rise", sensor, span) for span in spans), Signal("usage", sensor)]
+        # A tally's value holds faults from long ago, and a case raised on it would never clear.
+        return rises if habit.kind == "tally" else [Signal("highest", sensor, step), *rises]
     if habit.kind == "state":
         kinds: dict[Kind, timedelta] = {"state": step, "share": spans[-2]}
         states = habit.states if len(habit.states) > 1 else ()

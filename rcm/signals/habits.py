@@ -77,11 +77,14 @@ def _habit(name: str, trace: Trace, working: Trace, symptom: bool) -> Habit:
         return Habit("state", gap, states=tuple(sorted(trace.states[code] for code in common)))
     changes = np.diff(trace.values)[successive]
     rises, falls = (changes > 0).sum(), (changes < 0).sum()
-    if rises >= 10 and rises >= 5 * falls and trace.values.min() >= 0:
+    cleared = (trace.values[1:][successive][changes < 0] == 0).sum()
+    if rises >= 10 and rises >= 5 * (falls - cleared / 2) and trace.values.min() >= 0:
         low, high = np.quantile(spaced((changes / gaps)[changes > 0], _SAMPLE), (0.4, 0.9))
         steady = rises > len(changes) / 5 and high < 1.1 * low
-        meter = not symptom and (steady or bool(words_of(name) & _METER_WORDS))
-        return Habit("meter" if meter else "counter", gap)
+        if not symptom and (steady or words_of(name) & _METER_WORDS):
+            return Habit("meter", gap)
+        rare = rises < len(changes) / 20 and not (changes % 1).any()
+        return Habit("tally" if rare else "counter", gap)
     return Habit("gauge", gap, float(np.median(spaced(trace.values, _SAMPLE))))
 
 

@@ -36,9 +36,13 @@ class Driver:
 
 @dataclass(frozen=True)
 class Habit:
-    """A sensor's nature. A meter counts use, such as hours; a counter, anything else."""
+    """A sensor's nature.
 
-    kind: Literal["gauge", "counter", "meter", "state"]
+    Of those that mostly rise, a meter counts use, such as hours; a tally counts something rare,
+    such as faults; and a counter is any other.
+    """
+
+    kind: Literal["gauge", "counter", "tally", "meter", "state"]
     gap: timedelta  # a long but still usual time between readings
     centre: float = 0.0
     states: tuple[str, ...] = ()
