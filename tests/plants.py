@@ -67,6 +67,14 @@ def two_sensor_plant(seed):
     return _plant(seed, [*pair, FLOW, CURRENT, PRESSURE], mode, assets=20, years=2)
 
 
+def faint_wear_plant(seed):
+    """Three sensors each move by little more than they wander, before about 100 failures."""
+    sensors = [Sensor(name, 50, 3) for name in ("heat", "noise", "yield", "idle1", "idle2")]
+    symptoms = {"heat": 4, "noise": 4, "yield": -4}
+    mode = FailureMode(MODE, 300, beta=3, symptoms=symptoms, pf_days=(12, 14))
+    return _plant(seed, [*sensors, FLOW], mode, assets=40, years=2)
+
+
 def chance_plant(seed, assets=20, years=2):
     """About 50 failures that nothing foretells, among all that tempts a learner to a false rule.
 

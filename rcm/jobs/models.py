@@ -1,5 +1,6 @@
 """The stored models: reading and writing them, and listing them and their rules."""
 
+import json
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -29,6 +30,8 @@ def write_model(model: Model) -> str:
 
 
 def read_model(body: str) -> Model:
+    if json.loads(body)["format"] > Model.format:
+        raise RcmError("This workspace has a model that a newer rcm mined. Upgrade rcm to use it.")
     return _json().validate_json(body)
 
 

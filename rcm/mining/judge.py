@@ -103,7 +103,7 @@ class Judge:
             others = conditions[:place] + conditions[place + 1 :]
             column = self._sample.column[condition.term.column]
             if not column.flag:
-                limits = column.limits if len(condition.term.columns) == 1 else ()
+                limits = () if condition.term.operation else column.limits
                 conditions[place] = settle(condition, others, uncovered, cost, limits)
             if self._sample.leads(others) and not self._earns_place(conditions, others):
                 conditions = others

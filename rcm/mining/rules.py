@@ -1,4 +1,4 @@
-"""Rules as data: thresholds on columns, or on two columns combined."""
+"""Rules as data: thresholds on columns, or on a few columns combined."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Values = NDArray[np.float32]
-Operation = Literal["", "-", "*", "/"]
+Operation = Literal["", "-", "*", "/", "+"]
 Operator = Literal[">=", "<="]
 
 _ARITHMETIC = {"-": np.subtract, "*": np.multiply, "/": np.divide}
@@ -22,30 +22,30 @@ class Term:
     column: str
     operation: Operation = ""
     other: str = ""
-    plus: tuple[tuple[float, str], ...] = ()  # weight, column
+    plus: tuple[tuple[float, str], ...] = ()  # weight and column, for the operation "+"
 
     @property
     def columns(self) -> tuple[str, ...]:
-        if self.operation:
+        if self.operation in _ARITHMETIC:
             return (self.column, self.other)
         return (self.column, *(name for _, name in self.plus))
 
     def values(self, columns: Mapping[str, Values]) -> Values:
-        if not self.operation:
-            added = (np.float32(weight) * columns[name] for weight, name in self.plus)
-            return reduce(np.add, added, columns[self.column])
-        with np.errstate(all="ignore"):
-            return _ARITHMETIC[self.operation](columns[self.column], columns[self.other])
+        if self.operation in _ARITHMETIC:
+            with np.errstate(all="ignore"):
+                return _ARITHMETIC[self.operation](columns[self.column], columns[self.other])
+        added = (np.float32(weight) * columns[name] for weight, name in self.plus)
+        return reduce(np.add, added, columns[self.column])
 
     def written(self, parts: Sequence[str], times: str = "*") -> str:
         """As a formula, with one of the `parts` standing for each column."""
-        if self.operation:
+        if self.operation in _ARITHMETIC:
             return f" {self.operation.replace('*', times)} ".join(parts)
-        added = (
-            f" {'-' if weight < 0 else '+'} {say_number(abs(weight))} {times} {part}"
-            for (weight, _), part in zip(self.plus, parts[1:], strict=True)
-        )
-        return parts[0] + "".join(added)
+        text = parts[0]
+        for (weight, _), part in zip(self.plus, parts[1:], strict=True):
+            factor = "" if abs(weight) == 1 else f"{say_number(abs(weight))} {times} "
+            text += f" {'-' if weight < 0 else '+'} {factor}{part}"
+        return text
 
 
 @dataclass(frozen=True, order=True)

@@ -22,7 +22,11 @@ def model_from_data(data: Mapping[str, Any]) -> Votes | Published:
 
 def _class_rule(data: Mapping[str, Any]) -> ClassRule:
     conditions = (
-        Condition(Term(**each["term"] | {"plus": ()}), each["operator"], each["threshold"])
+        Condition(_term(each["term"]), each["operator"], each["threshold"])
         for each in data["rule"]["conditions"]
     )
     return ClassRule(**{**data, "rule": Rule(tuple(conditions)), "table": Table(**data["table"])})
+
+
+def _term(data: Mapping[str, Any]) -> Term:
+    return Term(data["column"], data["operation"], data["other"])

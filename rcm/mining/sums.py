@@ -69,8 +69,9 @@ def _fitted(columns: dict[str, NDArray[np.float32]]) -> Condition | None:
     chosen, weights = _chosen(scatter @ scatter.T, np.array(list(moves.values())))
     if len(chosen) < 2:
         return None
-    plus = zip(weights[1:] / weights[0], chosen[1:], strict=True)
-    term = Term(names[chosen[0]], plus=tuple((float(f"{w:.2g}"), names[c]) for w, c in plus))
+    others = zip(weights[1:] / weights[0], chosen[1:], strict=True)
+    plus = tuple((float(f"{weight:.2g}"), names[place]) for weight, place in others)
+    term = Term(names[chosen[0]], "+", plus=plus)
     middle = float(np.nanmedian(term.values(columns)))
     return Condition(term, ">=" if weights[0] > 0 else "<=", middle)
 

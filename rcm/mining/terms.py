@@ -70,8 +70,10 @@ class Vocabulary:
         tier = self.sample.column[term.column].tier
         # A plainer tier never costs more than a fancier one, however many terms it has.
         plainer = sum(size for other, size in self._tier_sizes.items() if other <= tier)
-        among = len(self._place) + self._pair_count if term.operation else plainer
-        among *= (len(self._place) * _WEIGHTS) ** len(term.plus)
+        if term.plus:
+            among = plainer * (len(self._place) * _WEIGHTS) ** len(term.plus)
+        else:
+            among = len(self._place) + self._pair_count if term.operation else plainer
         return math.log(tiers * among / self.sample.screened_share ** len(term.columns))
 
     def log_tried(self, conditions: Sequence[Condition]) -> float:

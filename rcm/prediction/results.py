@@ -21,7 +21,7 @@ class Check:
     """One condition of a rule, in the engineer's words."""
 
     condition: Condition
-    signals: tuple[Signal, ...]  # one, or the two that are combined
+    signals: tuple[Signal, ...]  # one, or those that are combined
     text: str
     subject: str  # what is compared with the threshold
     definition: str  # how to work the subject out
@@ -161,7 +161,7 @@ class Model:
     finding: Finding
     profile: Profile
     provenance: Provenance
-    format: int = 1
+    format: int = 2  # 2 added sums, drifts and tallies to 1
 
     # A rule with no false alert has an infinite CCR, which JSON has no number for.
     __pydantic_config__: ClassVar[Any] = {"ser_json_inf_nan": "strings"}

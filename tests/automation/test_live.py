@@ -57,11 +57,11 @@ def test_a_failure_just_after_the_start_is_caught_by_a_case_from_before_it(curre
     assert (trial.record(since).failures, trial.record(since).caught) == (1, 1)
 
 
-@pytest.mark.parametrize("kind", ["mean", "change", "level"])
+@pytest.mark.parametrize("kind", ["mean", "change", "level", "drift"])
 def test_reading_only_recent_data_changes_no_record(current, kind):
     site = current
     plant, signal = site.plant, Signal(kind, "vibration", 7 * DAY)
-    threshold = Condition(Term(signal.name), ">=", 3.3 if kind == "mean" else 0.1)
+    threshold = Condition(Term(signal.name), ">=", {"mean": 3.3, "drift": 0.001}.get(kind, 0.1))
     rule = replace(RULE, checks=(Check(threshold, (signal,), "", "", ""),))
     arguments = (plant, load_history(plant), models_in_force(plant)["bearing"], [[rule]])
     (recent,), (whole,) = (try_rules(*arguments, since) for since in (MINED, site.truth.start))

@@ -88,6 +88,14 @@ def test_an_expression_spells_out_corrections_pairs_and_names():
     )
 
 
+def test_an_expression_spells_out_a_sum():
+    signals = tuple(Signal("mean", name, WEEK) for name in "abc")
+    condition = Condition(Term("a", "+", plus=((0.25, "b"), (-1.0, "c"))), ">=", 3)
+    assert expression_of(rule_of(Check(condition, signals, "", "", "")), Profile()) == (
+        "MEAN('a', 7d) + 0.25 * MEAN('b', 7d) - MEAN('c', 7d) >= 3"
+    )
+
+
 def test_every_kind_of_signal_has_a_form_that_the_manual_explains(pytestconfig):
     assert set(_FORMS) == set(Kind.__args__)
     manual = (pytestconfig.rootpath / "docs" / "handoff.md").read_text(encoding="utf-8")

@@ -102,11 +102,23 @@ def test_each_missing_step_is_named(tmp_path):
     assert plant.backtest()["failures"].tolist() == [0]
 
 
+def cut_to(old, new):
+    """The new data, less the fields that the old lacks."""
+    if isinstance(old, dict):
+        return {key: cut_to(old[key], new[key]) for key in old}
+    return [cut_to(*pair) for pair in zip(old, new, strict=True)] if isinstance(old, list) else new
+
+
+def test_a_model_of_a_later_format_is_refused(plant):
+    body = json.loads(write_model(models_in_force(open_plant(plant.path))["bearing"]))
+    open_plant(plant.path).store.models.add("bearing", json.dumps(body | {"format": 3}))
+    with pytest.raises(RcmError, match="Upgrade rcm"):
+        plant.predict()
+
+
 def test_a_model_stored_by_the_first_release_opens_whole_and_predicts(plant):
     body = Path(__file__).with_name("model-0.1.json").read_text(encoding="utf-8")
     stored = json.loads(body)
-    rewritten = json.loads(write_model(read_model(body)))
-    assert {key: rewritten["finding"][key] for key in stored["finding"]} == stored["finding"]
-    assert rewritten["profile"] == stored["profile"]
+    assert cut_to(stored, json.loads(write_model(read_model(body)))) == stored
     open_plant(plant.path).store.models.add("bearing", body)
     assert set(plant.predict()["rule"]) == {stored["finding"]["rules"][0]["id"]}

@@ -80,6 +80,19 @@ def test_regimes_are_found_whatever_their_order():
     np.testing.assert_allclose(np.diff(driver.effects["x"]), np.diff(offsets), atol=0.5)
 
 
-def test_meters_and_counters_are_told_from_gauges():
-    profile = profile_of(hours=np.arange(SIZE), faults=np.cumsum(noise(0) > 2), x=noise(1))
-    assert [habit.kind for habit in profile.habits.values()] == ["meter", "counter", "gauge"]
+def cleared_after_every_fourth(rises):
+    return np.cumsum(rises) % 5
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (np.arange(SIZE), "meter"),
+        (np.cumsum(np.exp(noise(0))), "counter"),
+        (np.cumsum(noise(0) > 2), "tally"),
+        (cleared_after_every_fourth(noise(0) > 2), "tally"),
+        (noise(1), "gauge"),
+    ],
+)
+def test_meters_counters_and_tallies_are_told_from_gauges(values, kind):
+    assert profile_of(x=values).habits["x"].kind == kind

@@ -59,6 +59,13 @@ def test_nothing_looks_back_across_a_renewal_and_the_healthy_level_is_learnt_aga
     assert found.loc[216].tolist() == [3, 1, 4.75]
 
 
+def test_a_drift_is_the_move_from_the_healthy_level_per_day_of_running():
+    readings = hourly(x=[5.0] * 60 + [8.0] * 180)
+    wanted = [Signal("drift", "x", 12 * HOUR)]
+    found = signals_of(wanted, Profile({"x": GAUGE}), readings=readings)[0]
+    assert found.loc[[72, 120, 240]].tolist() == pytest.approx([3 / 5, 3 / 5, 3 / 10])
+
+
 def test_a_counter_rises_through_a_reset():
     readings = hourly(x=[7.0] * 12 + [9] * 6 + [0] * 6 + [4] * 6)
     wanted = [Signal("rise", "x", 12 * HOUR), Signal("usage", "x")]
