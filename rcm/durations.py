@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from rcm.errors import RcmError
 
@@ -43,6 +44,7 @@ def write_duration(span: timedelta) -> str:
     return f"{span / SECOND:f}".rstrip("0").rstrip(".") + "s"
 
 
+@lru_cache
 def say_duration(span: timedelta) -> str:
     """A rounded form for sentences: "45 min", "24 h", "3.5 days", "2.1 years"."""
     for unit, name, least in ((YEAR, "years", 2), (DAY, "days", 2), (HOUR, "h", 1)):

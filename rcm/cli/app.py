@@ -73,7 +73,7 @@ def choose_workspace(
 def main() -> None:
     # Importing makes many lasting objects, and searching them for garbage, on the way in and at
     # exit, takes a fifth of a short command's time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     # Our own threads use the cores, and BLAS's take time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

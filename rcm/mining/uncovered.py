@@ -42,8 +42,8 @@ class Side:
         return self.windows.holds(conditions) & self.open[:, None]
 
     def bits(self, items: Sequence[Condition]) -> Bits:
-        held = np.stack([item.holds(self.windows.columns).T for item in items])
-        return pack(held) & pack(self.open)
+        held = (np.ascontiguousarray(item.holds(self.windows.columns).T) for item in items)
+        return np.stack(list(map(pack, held))) & pack(self.open)
 
     def cells(
         self, conditions: Sequence[Condition], most_windows: int, most_cells: int

@@ -15,7 +15,7 @@ from rcm.records import TICK, Trace
 from rcm.signals.kernels import Floats
 from rcm.signals.profile import Profile
 from rcm.signals.records import Indices, Marks, Ticks
-from rcm.signals.traces import by_state, spaced
+from rcm.signals.traces import by_state, quantiles, spaced
 from rcm.text import words_of
 
 _LEAST_FAILURES = 3
@@ -116,14 +116,15 @@ def _late_count(trace: Trace, places: Indices, healthy: Indices) -> int:
         usual = values[healthy][~np.isnan(values[healthy])].astype(np.int64)
         shares = np.bincount(usual, minlength=len(trace.states)) / max(len(usual), 1)
         values = by_state(trace, (shares < 0.01).astype(float).tolist())
-    usual_values = values[healthy][~np.isnan(values[healthy])]
+    usual_values = values[healthy]
+    usual_values = usual_values[~np.isnan(usual_values)]
     if not len(usual_values):
         return 0
-    low, high = np.quantile(usual_values, (0.01, 0.99) if trace.states else (0.002, 0.998))
-    lower, middle, upper = np.quantile(usual_values, (0.25, 0.5, 0.75))
+    tail = 0.01 if trace.states else 0.002
+    low, lower, middle, upper, high = quantiles(usual_values, tail, 0.25, 0.5, 0.75, 1 - tail)
     if upper > lower:  # ordinary stops must not widen the range
         low, high = max(low, middle - 4 * (upper - lower)), min(high, middle + 4 * (upper - lower))
-    outside = np.append(0, np.cumsum((values < low) | (values > high)))[places]
+    outside = np.flatnonzero((values < low) | (values > high)).searchsorted(places)
     before, near = (np.diff(outside[2:], axis=0) > 0).sum(axis=1)
     if near < max(_LEAST_FAILURES, places.shape[1] / 2) or near < 4 * before:
         return 0

@@ -39,14 +39,12 @@ class Grid:
         row = self.starts[marks.asset] + -(-marks.time // self.step) - self.first[marks.asset]
         return np.clip(row + later, self.starts[marks.asset], self.starts[marks.asset + 1])
 
-    def latest(self, marks: Marks) -> Indices:
-        """For each row, the index of its asset's last mark at or before it, or -1."""
-        rows = self.row_at(marks)
-        inside = rows < self.starts[marks.asset + 1]
-        found = np.full(len(self), -1)
-        np.maximum.at(found, rows[inside], np.flatnonzero(inside))
-        found = np.maximum.accumulate(found)
-        return np.where(np.append(marks.asset, -1)[found] == self.asset, found, -1)
+    def latest(self, marks: Marks, rows: Indices) -> Indices:
+        """For each of the rows, the index of its asset's last mark at or before it, or -1."""
+        at = self.row_at(marks)
+        inside = np.flatnonzero(at < self.starts[marks.asset + 1])
+        found = np.append(-1, inside)[at[inside].searchsorted(rows, "right")]
+        return np.where(np.append(marks.asset, -1)[found] == self.asset[rows], found, -1)
 
     def _covered(self, begins: Indices, ends: Indices) -> np.ndarray:
         size = len(self.asset) + 1

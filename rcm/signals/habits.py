@@ -11,7 +11,7 @@ from rcm.signals.load import find_drivers
 from rcm.signals.profile import Habit, Profile, Running
 from rcm.signals.records import Marks
 from rcm.signals.stops import RunningClock, find_running
-from rcm.signals.traces import kept, spaced
+from rcm.signals.traces import kept, quantiles, spaced
 from rcm.text import words_of
 
 _METER_WORDS = frozenset(
@@ -79,13 +79,13 @@ def _habit(name: str, trace: Trace, working: Trace, symptom: bool) -> Habit:
     rises, falls = (changes > 0).sum(), (changes < 0).sum()
     cleared = (trace.values[1:][successive][changes < 0] == 0).sum()
     if rises >= 10 and rises >= 5 * (falls - cleared / 2) and trace.values.min() >= 0:
-        low, high = np.quantile(spaced((changes / gaps)[changes > 0], _SAMPLE), (0.4, 0.9))
+        low, high = quantiles(spaced((changes / gaps)[changes > 0], _SAMPLE), 0.4, 0.9)
         steady = rises > len(changes) / 5 and high < 1.1 * low
         if not symptom and (steady or words_of(name) & _METER_WORDS):
             return Habit("meter", gap)
         rare = rises < len(changes) / 20 and not (changes % 1).any()
         return Habit("tally" if rare else "counter", gap)
-    return Habit("gauge", gap, float(np.median(spaced(trace.values, _SAMPLE))))
+    return Habit("gauge", gap, float(quantiles(spaced(trace.values, _SAMPLE), 0.5)[0]))
 
 
 def _usual_gap(gaps: np.ndarray) -> timedelta:

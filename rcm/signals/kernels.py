@@ -12,6 +12,7 @@ KINDS = ("mean", "highest", "lowest", "spread", "change", "level", "drift", "ris
 MEAN, SQUARE, HIGH, LOW = range(4)
 # A reading goes stale once the next is this many usual gaps overdue.
 _STALE_GAPS = 3
+_LEAP = 32
 
 
 @njit(cache=True, nogil=True)
@@ -21,12 +22,17 @@ def as_of(
     """The last value, gaps aside, at or before each wanted time on the same asset."""
     out = np.empty(len(wanted))
     for asset in range(len(starts) - 1):
-        reading, value = starts[asset], np.nan
+        reading, end, value = starts[asset], starts[asset + 1], np.nan
         for place in range(wanted_starts[asset], wanted_starts[asset + 1]):
-            while reading < starts[asset + 1] and times[reading] <= wanted[place]:
-                if not np.isnan(values[reading]):
-                    value = values[reading]
+            passed = reading
+            while reading + _LEAP < end and times[reading + _LEAP] <= wanted[place]:
+                reading += _LEAP
+            while reading < end and times[reading] <= wanted[place]:
                 reading += 1
+            for last in range(reading - 1, passed - 1, -1):
+                if not np.isnan(values[last]):
+                    value = values[last]
+                    break
             out[place] = value
     return out
 

@@ -36,7 +36,7 @@ class Marks:
         order = np.lexsort((time, asset))
         return cls(asset[order], time[order])
 
-    def where(self, keep: NDArray[np.bool_]) -> "Marks":
+    def where(self, keep: NDArray[np.bool_] | slice) -> "Marks":
         return Marks(self.asset[keep], self.time[keep])
 
     def renumbered(self, numbers: Indices) -> "Marks":
@@ -78,11 +78,16 @@ class Records:
         """The records of the `chosen` assets, which are in rising order."""
         numbers = np.full(len(self.first), -1)
         numbers[chosen] = np.arange(len(chosen))
+        ends = np.array([chosen.min(initial=len(numbers)), chosen.max(initial=-1) + 1])
+
+        def taken(marks: Marks) -> Marks:
+            # Cut first, so that a batch costs what its own marks do and not what the fleet's do.
+            return marks.where(slice(*marks.asset.searchsorted(ends))).renumbered(numbers)
+
         marks = (self.breaks, self.renewals, self.down_from, self.down_to)
-        breaks, renewals, down_from, down_to = (each.renumbered(numbers) for each in marks)
+        breaks, renewals, down_from, down_to = map(taken, marks)
         events, work = (
-            {name: each.renumbered(numbers) for name, each in log.items()}
-            for log in (self.events, self.work)
+            {name: taken(each) for name, each in log.items()} for log in (self.events, self.work)
         )
         attributes, first, last = (
             self.attributes.iloc[chosen],

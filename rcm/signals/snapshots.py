@@ -70,13 +70,15 @@ class Snapshots:
         if not len(self.grid):
             return np.full((len(signals), len(rows)), np.nan, np.float32)
         out = np.empty((len(signals), len(rows)), np.float32)
+        unknown = ~self.running[rows] | (rows < 0)
+        shown = np.where(unknown, -1, rows)
         streams: dict[Stream, list[int]] = defaultdict(list)
         for place, signal in enumerate(signals):
             if signal.from_sensor:
                 state = signal.detail if signal.kind in _AS_KERNEL else None
                 streams[signal.source, signal.corrected_for, state].append(place)
             else:
-                out[place] = self._logged(signal, rows)
+                out[place] = np.where(unknown, np.nan, self._logged(signal, rows))
         for stream, chosen in streams.items():
             wanted = [
                 (KINDS.index(_AS_KERNEL.get(s.kind, s.kind)), self._steps(s.span))
@@ -84,14 +86,13 @@ class Snapshots:
             ]
             steps, centre = self._summary(stream)[0], self._profile.habits[stream[0]].centre
             out[chosen] = derive(
-                steps, self.grid.life_start, rows, np.array(wanted), self._settling, centre,
+                steps, self.grid.life_start, shown, np.array(wanted), self._settling, centre,
                 self.grid.step / (DAY // TICK),
             )  # fmt: skip
-        np.copyto(out, np.nan, where=~self.running[rows] | (rows < 0))
         return out
 
     def days_since(self, marks: Marks, rows: Indices) -> Floats:
-        latest = self.grid.latest(marks)[rows]
+        latest = self.grid.latest(marks, rows)
         # In whole steps, or the hour of day at which things get logged would pass for a signal.
         steps = (self.grid.time[rows] - np.append(marks.time, 0)[latest]) // self.grid.step
         days = steps * (self.grid.step / (DAY // TICK))
@@ -133,14 +134,14 @@ class Snapshots:
             return np.where(np.isnan(days), logged, days)
         if signal.kind in ("attribute", "category"):
             return _attribute(signal, records.attributes)[grid.asset[rows]]
-        marks, before = self._log(signal.source, signal.kind in ("events", "since-event"))
+        marks, at = self._log(signal.source, signal.kind in ("events", "since-event"))
         if not signal.span:
             return self.days_since(marks, rows)
         first = np.maximum(rows - self._steps(signal.span) + 1, grid.life_start[rows])
-        return before[rows + 1] - before[first]
+        return at.searchsorted(rows, "right") - at.searchsorted(first)
 
     def _log(self, name: str, is_event: bool) -> tuple[Marks, Indices]:
-        """A code's events, or a kind's work, and how many of them come before each row."""
+        """A code's events, or a kind's work, and the rows of those that fall in one."""
         if self._last_log is None or self._last_log[0] != (name, is_event):
             grid, records = self.grid, self.grid.records
             none = Marks(np.empty(0, np.int64), np.empty(0, np.int64))
@@ -150,8 +151,7 @@ class Snapshots:
             at = grid.row_at(marks)
             within = marks.time > (grid.first[marks.asset] - 1) * grid.step
             within &= at < grid.starts[marks.asset + 1]
-            before = np.append(0, np.cumsum(np.bincount(at[within], minlength=len(grid))))
-            self._last_log = (name, is_event), marks, before
+            self._last_log = (name, is_event), marks, at[within]
         return self._last_log[1:]
 
 

@@ -12,7 +12,7 @@ from rcm.records import TICK, Trace
 from rcm.signals.kernels import Floats, as_of, time_running
 from rcm.signals.profile import Running
 from rcm.signals.records import Indices, Marks, Ticks
-from rcm.signals.traces import by_state, known_at, spaced
+from rcm.signals.traces import by_state, known_at, quantiles, spaced
 from rcm.text import words_of
 
 _STOPPED_WORDS = frozenset(
@@ -101,9 +101,9 @@ def _zeros(traces: Mapping[str, Trace]) -> list[_Candidate]:
     for name, trace in traces.items():
         some = spaced(trace.values, _SAMPLE)
         some = some[~np.isnan(some)]
-        if trace.states or not len(some) or (top := np.quantile(some, 0.97)) <= 0:
+        if trace.states or not len(some) or (top := quantiles(some, 0.97)[0]) <= 0:
             continue
-        level = float(np.median(some[some > _AT_REST[0] * top]))
+        level = float(quantiles(some[some > _AT_REST[0] * top], 0.5)[0])
         for near in (share * level for share in _AT_REST if some.min() >= -share * level):
             values = trace.values
             at_rest, moving = (values <= near).sum(), (values > near).sum()
@@ -169,7 +169,7 @@ def _fall_together(clock: RunningClock, witnesses: list[Trace]) -> tuple[int, in
     for other in witnesses:
         during, otherwise = (_some(clock, other, side) for side in sides)
         if len(during) and len(otherwise):
-            (low, high), typical = np.quantile(otherwise, (0.1, 0.9)), np.median(during)
+            (low, high), (typical,) = quantiles(otherwise, 0.1, 0.9), quantiles(during, 0.5)
             balance += int(typical < low) - int(typical > high)
             collapsed += int(abs(typical) < 2 * _AT_REST[0] * low)
     return balance, collapsed
@@ -191,7 +191,7 @@ def _start_up(clock: RunningClock, traces: Mapping[str, Trace]) -> timedelta:
     for other in _witnesses(traces):
         if not len(settled := _some(clock, other, later)):
             continue
-        low, high = np.quantile(settled, (0.25, 0.75))
+        low, high = quantiles(settled, 0.25, 0.75)
         for stage, edge in zip(stages, edges[1:], strict=True):
             values = _some(clock, other, stage)
             if len(values) < _LEAST_STARTS or low <= np.median(values) <= high:

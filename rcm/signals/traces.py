@@ -1,5 +1,7 @@
 """Small operations on one sensor's readings."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,4 +45,16 @@ def spaced(values: NDArray[np.generic], most: int) -> np.ndarray:
     """At most about `most` of the values, from all over, in step with no daily rhythm."""
     if len(values) <= most:
         return values
-    return values[(np.arange(most) * _GOLDEN % 1 * len(values)).astype(np.int64)]
+    return values[(_scattered(most) * len(values)).astype(np.int64)]
+
+
+@cache
+def _scattered(count: int) -> Floats:
+    return np.arange(count) * _GOLDEN % 1
+
+
+def quantiles(values: NDArray[np.generic], *shares: float) -> Floats:
+    """As `np.quantile`, which takes several times as long as a sort."""
+    ordered, places = np.sort(values), np.multiply(shares, len(values) - 1)
+    low, high = (ordered[rounded(places).astype(np.int64)] for rounded in (np.floor, np.ceil))
+    return low + (high - low) * (places % 1)
