@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from rcm.history.results import History
 from rcm.prediction.cases import OPEN, Predicate, Spans, Watch
-from rcm.prediction.folds import origins_of, prepare_folds
+from rcm.prediction.folds import prepare_folds
 from rcm.prediction.replay import replay
 from rcm.prediction.results import Backtest
 from rcm.prediction.samples import Budget, Training, gather
@@ -34,7 +34,7 @@ def trainings_of(study: Study, history: History, mapper: Mapper) -> list[Trainin
         stressors=frozenset(s for s in sensors if roles.of_sensor(s) in ("stressor", "context")),
         symptoms=frozenset(s for s in sensors if roles.settings(s).role in ("symptom", "ignore")),
     )
-    folds = prepare_folds(study, knowledge, origins_of(study))
+    folds = prepare_folds(study, knowledge, mapper)
     return gather(study, shortlisted(study, folds, mapper), Budget(), mapper)
 
 

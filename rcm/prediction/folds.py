@@ -1,20 +1,19 @@
 """Rolling origins, and what each fold may know before it learns: its profile and its signals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from rcm.prediction.leaks import late_events, late_sensors
-from rcm.prediction.study import Study
+from rcm.prediction.study import Mapper, Study
 from rcm.prediction.windows import Windows, cut_windows
-from rcm.records import TICK, Trace
+from rcm.records import TICK
 from rcm.signals.catalogue import logged_signals, sensor_signals
 from rcm.signals.habits import Knowledge, fit_profile
 from rcm.signals.profile import Profile
 from rcm.signals.records import Indices
 from rcm.signals.signal import Signal
-from rcm.signals.traces import kept
-from rcm.threads import map_threads
 
 FOLDS = 3
 LEAST_TO_LEARN = 4  # failures, in the first fold
@@ -47,17 +46,12 @@ def origins_of(study: Study) -> list[int]:
     return origins[origins < times[-1]].tolist()
 
 
-def prepare_folds(study: Study, knowledge: Knowledge, origins: list[int]) -> list[Fold]:
+def prepare_folds(study: Study, knowledge: Knowledge, mapper: Mapper) -> list[Fold]:
     """A fold for each origin, and last one that knows everything."""
     running = knowledge.running.sensor if knowledge.running else None
     sensors = [s for s in study.sensors if s == running or not study.roles.ignored(s)]
-    assets = _profiled_assets(study, sensors)
-    traces = study.read(assets, sensors)
-
-    def fold(known: int) -> Fold:
-        return _fold(study, knowledge, known, assets, _until(traces, known))
-
-    return list(map_threads(fold, [*origins, study.end]))
+    fold = partial(_fold, study, knowledge, _profiled_assets(study, sensors), sensors)
+    return list(mapper(fold, [*origins_of(study), study.end]))
 
 
 def _profiled_assets(study: Study, sensors: list[str]) -> Indices:
@@ -76,19 +70,10 @@ def _profiled_assets(study: Study, sensors: list[str]) -> Indices:
     return np.union1d(chosen, others.to_numpy(np.int64))
 
 
-def _until(traces: dict[str, Trace], known: int) -> dict[str, Trace]:
-    cut, shared = {}, {}
-    for name, trace in traces.items():
-        if id(trace.times) not in shared:
-            shared[id(trace.times)] = (keep := trace.times <= known), kept(trace, keep)
-        keep, first = shared[id(trace.times)]
-        cut[name] = Trace(first.starts, first.times, trace.values[keep], trace.states)
-    return cut
-
-
 def _fold(
-    study: Study, knowledge: Knowledge, known: int, assets: Indices, traces: dict[str, Trace]
+    study: Study, knowledge: Knowledge, assets: Indices, sensors: list[str], known: int
 ) -> Fold:
+    traces = replace(study, end=known).read(assets, sensors)
     count, roles, records = len(study.judged_from), study.roles, study.records
     numbers = np.full(count, -1)
     numbers[assets] = np.arange(len(assets))

@@ -12,6 +12,7 @@ from rcm.text import words_of
 
 RAISES_CASES: tuple[Role, ...] = ("symptom", "stressor")
 
+_NOT_GIVEN = SignalSettings()
 _STRESSOR_WORDS = frozenset(
     {
         *("load", "overload", "demand", "duty", "throughput", "feed", "setpoint", "setting"),
@@ -37,7 +38,7 @@ class Roles:
         self._settings = {fold(name): each for name, each in settings.items()}
 
     def settings(self, source: str) -> SignalSettings:
-        return self._settings.get(fold(source)) or SignalSettings()
+        return self._settings.get(fold(source)) or _NOT_GIVEN
 
     def ignored(self, source: str) -> bool:
         return self.settings(source).role == "ignore"

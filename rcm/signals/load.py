@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from datetime import timedelta
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from rcm.records import TICK, Trace
 from rcm.signals.kernels import Floats
@@ -16,6 +18,13 @@ _MOST_CANDIDATES = 24
 _MOST_REGIMES = 12
 _PAIRS = 4_000
 _FOLLOWS = 0.3  # the share of a sensor's short-term movement that a driver must explain
+
+
+class _Fit(NamedTuple):
+    merit: float
+    driver: Driver
+    moves: Floats  # for each knot and pair of readings: the change in its weight
+    explained: Floats  # for each sensor
 
 
 def places(driver: Driver, trace: Trace) -> Floats:
@@ -49,7 +58,7 @@ def find_drivers(
         for name, trace in traces.items()
     }
     names = [name for name, trace in traces.items() if not trace.states]
-    changes = np.nan_to_num([at[name].values[1] - at[name].values[0] for name in names]).T
+    changes = np.nan_to_num([at[name].values[1] - at[name].values[0] for name in names])
     drivers: list[Driver] = []
     while names and len(drivers) < _MOST_DRIVERS:
         taken = {driver.sensor for driver in drivers}
@@ -64,10 +73,13 @@ def find_drivers(
         if not fits:
             break
         # Sensors that follow one load all explain each other; a known stressor is the cause.
-        _, driver, changes = max(
-            fits, key=lambda f: f[0] * (1.5 if f[1].sensor in preferred else 1)
-        )
-        changes[:, [name == driver.sensor for name in names]] = 0
+        best = max(fits, key=lambda fit: fit.merit * (1.5 if fit.driver.sensor in preferred else 1))
+        driver = best.driver
+        for sensor, effects in driver.effects.items():
+            row = names.index(sensor)
+            changes[row] -= np.array(effects) @ best.moves
+            changes[row] *= best.explained[row] < 1 - 1e-9
+        changes[[name == driver.sensor for name in names]] = 0
         drivers.append(driver)
     return tuple(drivers)
 
@@ -85,8 +97,8 @@ def _nearby_pairs(trace: Trace, horizon: timedelta) -> Indices:
 def _candidates(
     names: list[str], changes: Floats, at: Mapping[str, Trace], preferred: Collection[str]
 ) -> list[str]:
-    scaled = changes / np.linalg.norm(changes, axis=0).clip(1e-300)
-    shared = ((scaled.T @ scaled) ** 2).sum(axis=0)
+    scaled = changes / np.linalg.norm(changes, axis=-1, keepdims=True).clip(1e-300)
+    shared = ((scaled @ scaled.T) ** 2).sum(axis=0)
     linked = [names[place] for place in np.argsort(-shared, kind="stable")[:_MOST_CANDIDATES]]
     named = [name for name, trace in at.items() if trace.states or name in preferred]
     return list(dict.fromkeys(named[:_MOST_CANDIDATES] + linked))
@@ -94,30 +106,50 @@ def _candidates(
 
 def _fit(
     name: str, trace: Trace, changes: Floats, names: list[str], taken: Collection[str]
-) -> tuple[float, Driver, Floats] | None:
-    """How much the sensor explains, it as a driver, and the changes that it leaves."""
+) -> _Fit | None:
+    """The sensor as a driver of the `changes`, which have a row for each of the `names`."""
     driver = _shaped(name, trace)
     if not 2 <= len(driver.knots) <= _MOST_REGIMES:
         return None
-    place = places(driver, trace)[..., None]
-    hats = (1 - np.abs(place - np.arange(len(driver.knots)))).clip(0)
+    knots = np.arange(len(driver.knots))[:, None]
+    hats = (1 - np.abs(places(driver, trace)[:, None] - knots)).clip(0)  # reading, knot, pair
     moves = np.nan_to_num(hats[1] - hats[0])
-    # By the normal equations, which are tiny, and without BLAS, whose threads cost more than this.
-    gram, moments = (np.einsum("pk,ps->ks", moves, other) for other in (moves, changes))
-    effects = np.linalg.pinv(gram, rcond=1e-10) @ moments
-    left = changes - np.einsum("pk,ks->ps", moves, effects)
-    # Judged on absolute errors, so that a few shared excursions do not pass for a dependence.
-    before = np.abs(changes).sum(axis=0)
-    explained = 1 - (np.abs(left).sum(axis=0) / before.clip(1e-300)) ** 2
-    follows = (explained >= _FOLLOWS) & (before > 0) & ~np.isin(names, [name, *taken])
+    inverse = np.linalg.pinv(np.einsum("kp,jp->kj", moves, moves), rcond=1e-10)
+    effects, explained = _regressed(changes, moves, inverse)
+    follows = explained >= _FOLLOWS
+    follows[[other == name or other in taken for other in names]] = False
     if not follows.any():
         return None
-    effects -= np.nanmean(hats, axis=(0, 1)) @ effects  # keeps each sensor's usual level
-    driver.effects.update(
-        {names[i]: tuple(effects[:, i].tolist()) for i in np.flatnonzero(follows)}
-    )
+    effects -= effects @ np.nanmean(hats, axis=(0, 2))[:, None]  # keeps each sensor's usual level
+    driver.effects.update({names[i]: tuple(effects[i].tolist()) for i in np.flatnonzero(follows)})
     merit = -np.log1p(-explained[follows].clip(max=0.99)).sum()
-    return float(merit), driver, np.where(follows, left * (explained < 1 - 1e-9), changes)
+    return _Fit(float(merit), driver, moves, explained)
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _regressed(changes: Floats, moves: Floats, inverse: Floats) -> tuple[Floats, Floats]:
+    """For each row of `changes`: its least-squares effects, and the share that they explain.
+
+    That is judged on absolute errors, so that a few shared excursions do not pass for a dependence.
+    """
+    effects, explained = np.zeros((len(changes), len(moves))), np.zeros(len(changes))
+    for row in range(len(changes)):
+        left, before, after = changes[row].copy(), 0.0, 0.0
+        for knot in range(len(moves)):
+            moment = 0.0
+            for pair in range(len(left)):
+                moment += moves[knot, pair] * left[pair]
+            for other in range(len(moves)):
+                effects[row, other] += inverse[other, knot] * moment
+        for knot in range(len(moves)):
+            effect = effects[row, knot]
+            for pair in range(len(left)):
+                left[pair] -= effect * moves[knot, pair]
+        for pair in range(len(left)):
+            before += abs(changes[row, pair])
+            after += abs(left[pair])
+        explained[row] = 1 - (after / before) ** 2 if before else 0.0
+    return effects, explained
 
 
 def _shaped(name: str, trace: Trace) -> Driver:

@@ -140,7 +140,8 @@ def read_blocks(folder: Path, entry: FileEntry, wanted: Wanted) -> list[Block]:
         with pq.ParquetFile(
             folder / entry.name, pre_buffer=False, page_checksum_verification=True
         ) as file:
-            is_long = file.metadata.schema.column(len(_KEYS)).name == "sensor"
+            # Not by `metadata.schema`, whose cycle keeps the footer until garbage is collected.
+            is_long = file.metadata.row_group(0).column(len(_KEYS)).path_in_schema == "sensor"
             columns = _KEYS + (["sensor", "value"] if is_long else [str(s) for s in sensors])
             tables = [
                 file.read_row_group(group, columns, use_threads=False)
