@@ -38,7 +38,7 @@ def compare(
     from rcm.jobs.arguments import chosen_modes
     from rcm.jobs.compare_modes import mode_contest
     from rcm.jobs.history import load_history
-    from rcm.jobs.mine import study_for
+    from rcm.jobs.mine import Inputs
     from rcm.jobs.models import findings_in_force
     from rcm.jobs.workers import workers
 
@@ -50,12 +50,13 @@ def compare(
         )
     timing = {mode: (f.horizon, f.step) for mode, f in findings_in_force(plant).items()}
     names = chosen_modes(modes, history.modes)
-    with workers(plant.settings.mining.scheduler) as mapper:
+    inputs = Inputs(plant.settings, history, plant.store.readings())
+    with workers(plant.settings.mining.scheduler) as pool:
 
         def contest(name: str) -> Contest:
             horizon, step = timing.get(name, (None, None))
-            study, _ = study_for(plant, history, history.modes[name], horizon, step)
-            return mode_contest(study, history, terms, mapper)
+            study, _ = inputs.study(history.modes[name], horizon, step)
+            return mode_contest(study, history, terms, pool.map)
 
         comparison = Comparison(_held(names, contest), terms.damages, history.end)
     with plant.lock():

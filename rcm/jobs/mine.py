@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import closing
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from difflib import get_close_matches
+from functools import partial
 
 import pandas as pd
 
@@ -17,11 +19,33 @@ from rcm.jobs.models import summary_of, write_model
 from rcm.jobs.plant import Plant
 from rcm.jobs.workers import workers
 from rcm.prediction.modelling import investigate
-from rcm.prediction.results import Model, Provenance
+from rcm.prediction.results import Finding, Model, Provenance
 from rcm.prediction.study import Mapper, Study, study_of
 from rcm.prediction.timing import choose_timing, longer_horizon
 from rcm.progress import progress
+from rcm.records import ReadingSource
+from rcm.settings import Settings
 from rcm.settings.section import fold
+from rcm.signals.profile import Profile
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a mode is learnt from. Unlike a workspace, it can be sent to a worker."""
+
+    settings: Settings
+    history: History
+    source: ReadingSource
+
+    def study(
+        self, mode: Mode, horizon: timedelta | None, step: timedelta | None
+    ) -> tuple[Study, str]:
+        """The study of a mode, and a sentence on any timing that had to be chosen for it."""
+        history, given = self.history, mode.settings
+        horizon, step, said = choose_timing(
+            history, mode, horizon or given.horizon, step or given.step
+        )
+        return study_of(history, mode, self.settings, self.source, horizon, step), said
 
 
 def mine(
@@ -60,13 +84,18 @@ def learn_models(
     # The name may only come after `until`, so it is looked for in all the logs before refusing.
     if _misspelt_signal(plant, history) and (typo := _misspelt_signal(plant, load_history(plant))):
         raise RcmError(typo)
-    models = {}
-    with workers(plant.settings.mining.scheduler) as mapper, progress("Mining") as say:
-        names = chosen_modes(modes, history.modes)
+    names, models = chosen_modes(modes, history.modes), {}
+    inputs = Inputs(plant.settings, history, plant.store.readings())
+    learn = partial(_learn, inputs, as_span(horizon), as_span(step))
+    with (
+        workers(plant.settings.mining.scheduler) as pool,
+        progress("Mining") as say,
+        closing(pool.share(learn, names)) as learnt,
+    ):
         for number, name in enumerate(names, 1):
             say(f"Mining {name} ({number} of {len(names)})")
-            mode = history.modes[name]
-            models[name] = _learn(plant, history, mode, as_span(horizon), as_span(step), mapper)
+            finding, profile = next(learnt)
+            models[name] = Model(finding, profile, _provenance(plant, history.modes[name]))
     return models
 
 
@@ -87,37 +116,28 @@ def _misspelt_signal(plant: Plant, history: History) -> str:
     return ""
 
 
-def study_for(
-    plant: Plant, history: History, mode: Mode, horizon: timedelta | None, step: timedelta | None
-) -> tuple[Study, str]:
-    """The study of a mode, and a sentence on any timing that had to be chosen for it."""
-    given = mode.settings
-    horizon, step, said = choose_timing(history, mode, horizon or given.horizon, step or given.step)
-    return study_of(history, mode, plant.settings, plant.store.readings(), horizon, step), said
-
-
 def _learn(
-    plant: Plant,
-    history: History,
-    mode: Mode,
+    inputs: Inputs,
     horizon: timedelta | None,
     step: timedelta | None,
     mapper: Mapper,
-) -> Model:
-    study, said = study_for(plant, history, mode, horizon, step)
+    name: str,
+) -> tuple[Finding, Profile]:
+    history, mode = inputs.history, inputs.history.modes[name]
+    study, said = inputs.study(mode, horizon, step)
     finding, profile = investigate(study, history, mapper)
     if not (horizon or mode.settings.horizon) and (longer := longer_horizon(finding)):
-        study, of_step = study_for(plant, history, mode, longer[0], step)
+        study, of_step = inputs.study(mode, longer[0], step)
         second = investigate(study, history, mapper)
         if second[0].rules:
             (finding, profile), said = second, f"{longer[1]} {of_step}".strip()
     if mode.guessed:
         guessed = "Its failures are guessed from the text of work orders: see `rcm orders`."
         finding = replace(finding, reason=f"{finding.reason} {guessed}")
-    return Model(replace(finding, timing=said), profile, _provenance(plant, study))
+    return replace(finding, timing=said), profile
 
 
-def _provenance(plant: Plant, study: Study) -> Provenance:
+def _provenance(plant: Plant, mode: Mode) -> Provenance:
     ledger = plant.store.ledger()
     settings = plant.settings.model_dump(mode="json", exclude_defaults=True, exclude={"run"})
     # An address may hold a password, and has no bearing on the result.
@@ -126,6 +146,6 @@ def _provenance(plant: Plant, study: Study) -> Provenance:
     return Provenance(
         version=__version__,
         ingests=tuple(ledger.loc[~ledger["undone"].astype(bool), "number"].tolist()),
-        assets=len(study.judged_from),
+        assets=len(mode.observed),
         settings=json.dumps(settings, sort_keys=True),
     )

@@ -30,9 +30,9 @@ def assess(plant: Plant, history: History, models: Mapping[str, Model] | None = 
     """The open cases at the history's end, soonest act-by date first, and the blind spots."""
     cases: list[Case] = []
     spots: list[BlindSpot] = []
-    with workers(plant.settings.mining.scheduler) as mapper, progress("Assessing the assets"):
+    with workers(plant.settings.mining.scheduler) as pool, progress("Assessing the assets"):
         for study, model in _watched(plant, history, models or models_in_force(plant)):
-            found = assess_mode(study, model, mapper)
+            found = assess_mode(study, model, pool.map)
             cases += found[0]
             spots += found[1]
     cases.sort(key=lambda case: (case.act_by, case.asset, case.mode))
@@ -44,9 +44,9 @@ def replay_cases(
 ) -> pd.DataFrame:
     """asset, mode, rule, opened, closed, key: the cases that the models raise from `since` on."""
     rows = []
-    with workers(plant.settings.mining.scheduler) as mapper, progress("Replaying the rules"):
+    with workers(plant.settings.mining.scheduler) as pool, progress("Replaying the rules"):
         for study, model in _watched(plant, history, models):
-            (spans,) = replay(study, [watch_of(model, tick_of(since))], mapper)
+            (spans,) = replay(study, [watch_of(model, tick_of(since))], pool.map)
             assets = study.records.assets
             for asset, rule, opened, closed in np.column_stack(
                 [spans.asset, spans.rule, spans.opened, spans.closed]

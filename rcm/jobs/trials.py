@@ -55,5 +55,5 @@ def try_rules(
     signals = [signal for rules in sets for rule in rules for signal in rule.signals]
     start = tick_of(since - model.finding.horizon)
     watches = [Watch.of([r.rule for r in rules], signals, model.profile, start) for rules in sets]
-    with workers(plant.settings.mining.scheduler) as mapper, progress("Replaying the rules"):
-        return [Trial(study, spans) for spans in replay(study, watches, mapper)]
+    with workers(plant.settings.mining.scheduler) as pool, progress("Replaying the rules"):
+        return [Trial(study, spans) for spans in replay(study, watches, pool.map)]

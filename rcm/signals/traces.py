@@ -50,7 +50,7 @@ def spaced(values: NDArray[np.generic], most: int) -> np.ndarray:
 
 @cache
 def _scattered(count: int) -> Floats:
-    return np.arange(count) * _GOLDEN % 1
+    return np.arange(count, dtype=np.float64) * _GOLDEN % 1
 
 
 def quantiles(values: NDArray[np.generic], *shares: float) -> Floats:
