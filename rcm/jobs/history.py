@@ -9,10 +9,12 @@ from rcm.history.build import build_history
 from rcm.history.results import History
 from rcm.jobs.arguments import chosen_modes
 from rcm.jobs.plant import Plant
+from rcm.progress import progress
 
 
 def load_history(plant: Plant, until: datetime | None = None) -> History:
-    history = build_history(plant.store.logs(until), plant.settings, until)
+    with progress("Reading the records"):
+        history = build_history(plant.store.logs(until), plant.settings, until)
     if history.unmatched and until is not None:
         load_history(plant)  # What they name may only be later.
     elif history.unmatched and history.end is not None:

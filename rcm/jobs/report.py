@@ -44,9 +44,9 @@ def report(
     path = Path(output or plant.folder / "reports" / "report.html")
     if path.suffix.lower() not in (".html", ".htm"):
         raise RcmError(f"{path}: give the report a file name that ends in .html.")
-    contents = gather(plant, history, assessment, live)
-    reports = follow(plant.store.notes.get(_NOTE), contents)
     with progress("Writing the report"):
+        contents = gather(plant, history, assessment, live)
+        reports = follow(plant.store.notes.get(_NOTE), contents)
         path = save(path, site_report(contents, reports))
     plant.store.notes.put(_NOTE, reports.model_dump_json())
     return path

@@ -21,6 +21,7 @@ from rcm.jobs.report import report
 from rcm.jobs.retrain import retrain
 from rcm.jobs.saving import drafts_in
 from rcm.prediction.results import Case, ModeRule
+from rcm.progress import progress
 from rcm.records import Logs
 
 _LAST_OPEN = "open cases"  # the note that holds their keys as of the last run
@@ -69,7 +70,7 @@ def run(plant: Plant) -> Run:
     Each step stores its work whole and can be repeated, so whatever stops a run, the next finishes
     it. A second run at the same time waits for the first.
     """
-    with plant.lock():
+    with plant.lock(), progress("Running"):
         started, drafts = _now(), drafts_in(plant.folder / "reports")
         errors: list[str] = []
         result = Run()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from rcm.errors import RcmError
 from rcm.prediction.study import Mapper
+from rcm.progress import progress
 from rcm.threads import CORES, map_threads
 
 if TYPE_CHECKING:
@@ -56,7 +57,8 @@ def _connected(scheduler: str) -> "Client":
             "A scheduler is set, but Dask is not installed. Install rcm-sparccc[cluster]."
         ) from None
     try:
-        return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        with progress("Connecting to the scheduler"):
+            return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise RcmError(
             f"No Dask scheduler answers at {scheduler} ({error}). Start it, or remove "

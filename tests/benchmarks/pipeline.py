@@ -3,6 +3,7 @@
 python -m tests.benchmarks.pipeline [NAME...]
 """
 
+import os
 import shutil
 import sys
 import tempfile
@@ -115,12 +116,30 @@ def thousand_sensors(folder):
     yield mined(folder, readings=simulation.readings, failures=simulation.failures)
 
 
+def logs_with_modes(assets, modes):
+    simulation = plants.fleet(assets)
+    failures = (simulation.failures.assign(mode=f"m{n}", downtime=np.nan) for n in range(modes))
+    return {"readings": simulation.readings, "failures": pd.concat(failures)}
+
+
 def fifty_modes(folder):
-    simulation = plants.fleet(50)
-    failures = pd.concat(
-        simulation.failures.assign(mode=f"mode{n}", downtime=np.nan) for n in range(50)
-    )
-    yield mined(folder, readings=simulation.readings, failures=failures)
+    yield mined(folder, **logs_with_modes(50, 50))
+
+
+def cluster(folder):
+    """`rcm mine` on this machine's threads, and on one and two Dask workers of one thread each."""
+    from distributed import LocalCluster
+
+    os.environ.update(MALLOC_TRIM_THRESHOLD_="268435456", MALLOC_MMAP_THRESHOLD_="33554432")
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    for assets, modes in ((50, 16), (2_000, 1)):
+        settings = workspace_of(folder, **logs_with_modes(assets, modes)).path / "rcm.toml"
+        yield f"{assets} assets, {modes} modes, no cluster: {rcm(folder, 'mine', *TIMING)}"
+        for count in (1, 2):
+            with LocalCluster(n_workers=count, **options) as started:
+                address = started.scheduler_address
+                settings.write_text(f'[mining]\nscheduler = "{address}"\n', encoding="utf-8")
+                yield f"{count} workers: {best(rcm(folder, 'mine', *TIMING) for _ in range(2))}"
 
 
 def million_events(folder):
@@ -136,7 +155,8 @@ def million_events(folder):
 
 
 if __name__ == "__main__":
-    for measure in (start_up, fleets, daily_run, thousand_sensors, fifty_modes, million_events):
+    shapes = (thousand_sensors, fifty_modes, million_events)
+    for measure in (start_up, fleets, daily_run, *shapes, cluster):
         if len(sys.argv) == 1 or measure.__name__ in sys.argv:
             with tempfile.TemporaryDirectory() as scratch:
                 for line in measure(Path(scratch)):
