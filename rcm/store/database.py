@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from rcm.errors import RcmError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ONE_WRITER = "SELECT pg_advisory_xact_lock(hashtext('rcm ' || current_schema()))"
+_CELLS_A_STATEMENT = 999  # the most that any SQLite allows for certain
 _TICK = timedelta(microseconds=1)
 
 
@@ -94,16 +96,17 @@ def insert_rows(
     table, quote = table_of(model), connection.dialect.identifier_preparer.quote
     mark = "?" if connection.dialect.paramstyle == "qmark" else "%s"
     columns = [quote(table.c[name].name) for name in names]
-    statement = (
-        f"INSERT INTO {quote(table.name)} ({', '.join(columns)}) "
-        f"VALUES ({', '.join([mark] * len(names))})"
-    )
+    head, tail = f"INSERT INTO {quote(table.name)} ({', '.join(columns)}) VALUES ", ""
     if replace:
         key = ", ".join(quote(column.name) for column in table.primary_key)
         changes = ", ".join(f"{column} = excluded.{column}" for column in columns)
-        statement += f" ON CONFLICT ({key}) DO UPDATE SET {changes}"
-    if listed := list(map(tuple, rows)):
-        connection.exec_driver_sql(statement, listed)
+        tail = f" ON CONFLICT ({key}) DO UPDATE SET {changes}"
+    row, cells = f"({', '.join([mark] * len(names))})", chain.from_iterable(rows)
+    # Many rows to a statement are twice as quick, but PostgreSQL will not replace one twice in it.
+    size = len(names) * (1 if replace else _CELLS_A_STATEMENT // len(names))
+    for length, batches in groupby(iter(lambda: tuple(islice(cells, size)), ()), len):
+        values = ", ".join([row] * (length // len(names)))
+        connection.exec_driver_sql(head + values + tail, list(batches))
 
 
 # rcm.records has the like of these, but importing it loads pandas, which `rcm status` avoids.
