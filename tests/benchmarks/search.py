@@ -4,6 +4,7 @@ python -m tests.benchmarks.search
 """
 
 import timeit
+from functools import partial
 
 import fim
 import numpy as np
@@ -65,14 +66,17 @@ def _by_a_bare_loop(words, rounds):
 
 
 def kernel_rate():
-    bits = np.random.default_rng(0).integers(2**63, size=(200, 1, 3_125), dtype=np.uint64)
-    scratch, words = np.empty(3_125, np.uint64), bits[0, 0]
-    kernel = 200 * bits.size / best(lambda: _by_the_kernel(bits, scratch), 7)
+    """On 200 items, of few enough rows to stay in a core's own cache and then of too many."""
+    random = np.random.default_rng(0)
+    words = random.integers(2**63, size=3_125, dtype=np.uint64)
     bare = len(words) ** 2 / best(lambda: _by_a_bare_loop(words, len(words)), 30)
     print(
-        f"kernel: {kernel / 1e9:.1f} billion words a second on one core, {kernel / bare:.0%} of a "
-        f"bare AND-and-popcount loop in the first-level cache ({bare / 1e9:.1f})"
+        f"a bare AND-and-popcount loop in the first-level cache: {bare / 1e9:.1f} billion words/s"
     )
+    for rows in (20_000, 200_000):
+        bits = random.integers(2**63, size=(200, 1, rows // 64), dtype=np.uint64)
+        kernel = 200 * bits.size / best(partial(_by_the_kernel, bits, bits[0, 0].copy()), 7)
+        print(f"the kernel, {rows:,} rows: {kernel / 1e9:.1f}, {kernel / bare:.0%} of that")
 
 
 if __name__ == "__main__":
