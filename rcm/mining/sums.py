@@ -37,7 +37,7 @@ def with_sums(
     failing = sample.failing
     if not found or len(failing) < _LEAST_FAILURES or failing.values.shape[2] < _LEAST_POSITIONS:
         return tuple(found)
-    if not (summed := _fitted({name: failing.columns[name] for name in addable})):
+    if not (summed := _fitted(sample, addable)):
         return tuple(found)
     judge = Judge(sample, Vocabulary(sample, plan.pairs), plan.alpha, plan.false_alert_cost)
     new, old = judge.settled(Rule((summed,)), []), [judged.rule for judged in found]
@@ -55,9 +55,10 @@ def with_sums(
     return (judge.judged(new),) if better and judge.significant(new) else tuple(found)
 
 
-def _fitted(columns: dict[str, NDArray[np.float32]]) -> Condition | None:
-    """The best sum of these columns (failure, position), at no particular threshold."""
-    moves = {name: move for name, values in columns.items() if (move := _move(values))}
+def _fitted(sample: Sample, addable: Sequence[str]) -> Condition | None:
+    """The best sum of these columns, at no particular threshold."""
+    columns = sample.failing.columns
+    moves = {name: move for name in addable if (move := _move(columns[name]))}
     if len(moves) < 2:
         return None
     names = list(moves)
@@ -66,7 +67,8 @@ def _fitted(columns: dict[str, NDArray[np.float32]]) -> Condition | None:
     scatter = scatter[:, np.isfinite(scatter).all(axis=0)]
     if scatter.shape[1] < _LEAST_FAILURES or not scatter.any(axis=1).all():
         return None
-    chosen, weights = _chosen(scatter @ scatter.T, np.array(list(moves.values())))
+    sources = [sample.column[name].source for name in names]
+    chosen, weights = _chosen(scatter @ scatter.T, np.array(list(moves.values())), sources)
     if len(chosen) < 2:
         return None
     others = zip(weights[1:] / weights[0], chosen[1:], strict=True)
@@ -91,13 +93,14 @@ def _mean(values: NDArray[np.floating], axis: int) -> Floats:
         return np.nansum(values, axis, np.float64) / (~np.isnan(values)).sum(axis)
 
 
-def _chosen(scatter: Floats, moves: Floats) -> tuple[list[int], Floats]:
-    """Columns and their weights, added one at a time. Each counts the way that it moves."""
+def _chosen(scatter: Floats, moves: Floats, sources: list[str]) -> tuple[list[int], Floats]:
+    """Columns of different sources, and their weights. Each counts the way that it moves."""
     scatter = scatter + _SHRINKAGE * np.diag(np.diag(scatter))
     chosen: list[int] = []
     weights, separation = np.empty(0), 0.0
-    for _ in range(min(_MOST_COLUMNS, len(moves))):
-        sets = np.array([[*chosen, new] for new in range(len(moves)) if new not in chosen])
+    for _ in range(min(_MOST_COLUMNS, len(set(sources)))):
+        used = {sources[place] for place in chosen}
+        sets = np.array([[*chosen, new] for new, own in enumerate(sources) if own not in used])
         tried = np.linalg.solve(scatter[sets[:, :, None], sets[:, None]], moves[sets, None])[..., 0]
         shares = tried * moves[sets]
         separations = np.sqrt(shares.sum(axis=1) * (shares > 0).all(axis=1))

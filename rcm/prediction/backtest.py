@@ -33,6 +33,7 @@ def trainings_of(study: Study, history: History, mapper: Mapper) -> list[Trainin
         mining.start_up,
         stressors=frozenset(s for s in sensors if roles.of_sensor(s) in ("stressor", "context")),
         symptoms=frozenset(s for s in sensors if roles.settings(s).role in ("symptom", "ignore")),
+        limited=frozenset(s for s in sensors if roles.settings(s).limits),
     )
     folds = prepare_folds(study, knowledge, mapper)
     return gather(study, shortlisted(study, folds, mapper), Budget(), mapper)

@@ -7,9 +7,10 @@ from datetime import timedelta
 import numpy as np
 
 from rcm.records import TICK, Trace
+from rcm.signals.kernels import Floats
 from rcm.signals.load import find_drivers
 from rcm.signals.profile import Habit, Profile, Running
-from rcm.signals.records import Marks
+from rcm.signals.records import Marks, Ticks
 from rcm.signals.stops import RunningClock, find_running
 from rcm.signals.traces import kept, quantiles, spaced
 from rcm.text import words_of
@@ -41,6 +42,7 @@ class Knowledge:
     start_up: timedelta | None = None
     stressors: frozenset[str] = frozenset()
     symptoms: frozenset[str] = frozenset()
+    limited: frozenset[str] = frozenset()  # those with limits on their value
 
 
 def fit_profile(
@@ -59,13 +61,13 @@ def fit_profile(
             trace = replace(trace, values=np.where(idle[id(trace.times)], np.nan, trace.values))
         working[name] = trace
         if len(read.times):
-            habits[name] = _habit(name, read, trace, name in known.symptoms)
+            habits[name] = _habit(name, read, trace, known)
     movers = {n: working[n] for n, habit in habits.items() if habit.kind in ("gauge", "state")}
     drivers = find_drivers(movers, horizon, known.stressors, known.symptoms)
     return Profile(habits, running, drivers), working
 
 
-def _habit(name: str, trace: Trace, working: Trace, symptom: bool) -> Habit:
+def _habit(name: str, trace: Trace, working: Trace, known: Knowledge) -> Habit:
     successive = np.ones(len(trace.times) + 1, bool)
     successive[trace.starts] = False
     successive = successive[1:-1]
@@ -77,15 +79,36 @@ def _habit(name: str, trace: Trace, working: Trace, symptom: bool) -> Habit:
         return Habit("state", gap, states=tuple(sorted(trace.states[code] for code in common)))
     changes = np.diff(trace.values)[successive]
     rises, falls = (changes > 0).sum(), (changes < 0).sum()
-    cleared = (trace.values[1:][successive][changes < 0] == 0).sum()
-    if rises >= 10 and rises >= 5 * (falls - cleared / 2) and trace.values.min() >= 0:
-        low, high = quantiles(spaced((changes / gaps)[changes > 0], _SAMPLE), 0.4, 0.9)
-        steady = rises > len(changes) / 5 and high < 1.1 * low
-        if not symptom and (steady or words_of(name) & _METER_WORDS):
+    if rises >= 10 and trace.values.min() >= 0:
+        by_value = name in known.stressors or name in known.limited
+        counts = rises >= 5 * falls
+        if counts and name not in known.symptoms and _is_meter(name, changes, gaps):
             return Habit("meter", gap)
-        rare = rises < len(changes) / 20 and not (changes % 1).any()
-        return Habit("tally" if rare else "counter", gap)
+        if not by_value and _is_tally(working, trace.values[1:][successive], changes):
+            return Habit("tally", gap)
+        if counts:
+            return Habit("counter", gap)
     return Habit("gauge", gap, float(quantiles(spaced(trace.values, _SAMPLE), 0.5)[0]))
+
+
+def _is_meter(name: str, changes: Floats, gaps: Ticks) -> bool:
+    paces = (changes / gaps)[changes > 0]
+    low, high = quantiles(spaced(paces, _SAMPLE), 0.4, 0.9)
+    steady = len(paces) > len(changes) / 5 and high < 1.1 * low
+    return bool(steady or words_of(name) & _METER_WORDS)
+
+
+def _is_tally(working: Trace, reached: Floats, changes: Floats) -> bool:
+    """Whether it is mostly zero while running, and rises rarely, in whole numbers.
+
+    Such a count may be cleared often, so a fall to zero weighs half.
+    """
+    rises, falls = (changes > 0).sum(), reached[changes < 0]
+    if rises >= len(changes) / 20 or rises < 5 * (len(falls) - (falls == 0).sum() / 2):
+        return False
+    return bool(
+        (working.values == 0).sum() > (working.values > 0).sum() and not (changes % 1).any()
+    )
 
 
 def _usual_gap(gaps: np.ndarray) -> timedelta:

@@ -123,14 +123,19 @@ def summarise(
 
 
 @njit(cache=True, nogil=True)
-def _running_totals(steps: Floats, life_start: Indices, settling: int) -> Floats:
-    """Through each row of a life: count, sum, sum of squares, rise, and the healthy level."""
-    out = np.empty((len(life_start), 5))
-    count = total = square = rise = 0.0
+def _running_totals(
+    steps: Floats, life_start: Indices, running: NDArray[np.bool_], settling: int
+) -> Floats:
+    """Through each row of a life: count, sum, sum of squares, rise, healthy level and steps run.
+
+    The steps run are those since the life's first value, whether or not they had one.
+    """
+    out = np.empty((len(life_start), 6))
+    count = total = square = rise = run = 0.0
     level = previous = np.nan
     for row in range(len(life_start)):
         if life_start[row] == row:
-            count = total = square = rise = 0.0
+            count = total = square = rise = run = 0.0
             level = previous = np.nan
         if not np.isnan(steps[MEAN, row]):
             count += 1
@@ -142,7 +147,8 @@ def _running_totals(steps: Floats, life_start: Indices, settling: int) -> Floats
             if count <= settling < 2 * count:
                 level = total / count
         out[row, 0], out[row, 1], out[row, 2], out[row, 3] = count, total, square, rise
-        out[row, 4] = level
+        run += count > 0 and running[row]
+        out[row, 4], out[row, 5] = level, run
     return out
 
 
@@ -155,6 +161,7 @@ def _over(totals: Floats, column: int, row: int, span: int, first: int) -> float
 def derive(
     steps: Floats,
     life_start: Indices,
+    running: NDArray[np.bool_],
     rows: Indices,
     wanted: Indices,
     settling: int,
@@ -162,7 +169,7 @@ def derive(
     step_days: float,
 ) -> NDArray[np.float32]:
     """At `rows`, the value of each wanted (place in KINDS, span in steps)."""
-    totals = _running_totals(steps, life_start, settling)
+    totals = _running_totals(steps, life_start, running, settling)
     out = np.full((len(wanted), len(rows)), np.nan, np.float32)
     for signal in range(len(wanted)):
         kind, span = wanted[signal, 0], wanted[signal, 1]
@@ -196,7 +203,7 @@ def derive(
             elif kind == 5:
                 value -= totals[row, 4]
             elif kind == 6:
-                value = (value - totals[row, 4]) / (max(totals[row, 0], 2 * settling) * step_days)
+                value = (value - totals[row, 4]) / (max(totals[row, 5], 2 * settling) * step_days)
             else:
                 value = _over(totals, 3, row, span if kind == 7 else row + 1, first)
             out[signal, place] = value

@@ -39,7 +39,7 @@ class Habit:
     """A sensor's nature.
 
     Of those that mostly rise, a meter counts use, such as hours; a tally counts something rare,
-    such as faults; and a counter is any other.
+    such as faults, and is mostly zero; and a counter is any other.
     """
 
     kind: Literal["gauge", "counter", "tally", "meter", "state"]

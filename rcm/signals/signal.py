@@ -33,7 +33,7 @@ _WORDS: dict[Kind, tuple[str, str]] = {
         "{x}, daily drift of its mean over {span}",
         "the mean of {x} over the last {span}, less its mean on this asset over the first "
         "{detail} of running after the last renewal or repair, divided by the days of running "
-        "since that renewal or repair (at least twice {detail})",
+        "since the first of those readings (at least twice {detail})",
     ),
     "rise": ("{x}, rise over {span}", "the sum of the increases of {x} in the last {span}"),
     "usage": ("{x}, rise since renewal", "the sum of the increases of {x} since the last renewal"),

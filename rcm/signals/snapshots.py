@@ -86,8 +86,8 @@ class Snapshots:
             ]
             steps, centre = self._summary(stream)[0], self._profile.habits[stream[0]].centre
             out[chosen] = derive(
-                steps, self.grid.life_start, shown, np.array(wanted), self._settling, centre,
-                self.grid.step / (DAY // TICK),
+                steps, self.grid.life_start, self.running, shown, np.array(wanted),
+                self._settling, centre, self.grid.step / (DAY // TICK),
             )  # fmt: skip
         return out
 

@@ -1,8 +1,11 @@
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
 from rcm.jobs.models import read_model, write_model
+from rcm.mining.sample import Column, Sample
+from rcm.mining.sums import _fitted
 from tests import plants
 from tests.memory import MemoryPlant
 
@@ -42,3 +45,15 @@ def test_one_plain_symptom_is_not_given_up_for_a_sum():
     symptoms = {"vibration": 5, "temperature": 2}
     plant = MemoryPlant.of(plants.symptom_plant(0, assets=40, symptoms=symptoms))
     assert [rule.sources for rule in plant.mine().finding.rules] == [("vibration",)]
+
+
+def test_a_sensor_is_not_added_to_itself():
+    random, rising = np.random.default_rng(0), np.linspace(3, 0, 8)
+    failing, healthy = random.normal(size=(2, 60, 8)) + rising, random.normal(size=(2, 500, 8))
+
+    def fitted(*sources):
+        columns = [Column(name, source) for name, source in zip("ab", sources, strict=True)]
+        return _fitted(Sample.of(columns, failing, healthy), "ab")
+
+    assert set(fitted("x", "y").term.columns) == {"a", "b"}
+    assert fitted("x", "x") is None

@@ -80,8 +80,9 @@ def test_regimes_are_found_whatever_their_order():
     np.testing.assert_allclose(np.diff(driver.effects["x"]), np.diff(offsets), atol=0.5)
 
 
-def cleared_after_every_fourth(rises):
-    return np.cumsum(rises) % 5
+RARE = np.cumsum(noise(0) > 2)
+FAULTS = np.where(RARE % 15 > 10, RARE % 15 - 10, 0)  # four faults, then cleared for long
+STAGES = np.repeat(np.tile([0, 500, 1000, 1500], SIZE // 100), 25)
 
 
 @pytest.mark.parametrize(
@@ -89,10 +90,16 @@ def cleared_after_every_fourth(rises):
     [
         (np.arange(SIZE), "meter"),
         (np.cumsum(np.exp(noise(0))), "counter"),
-        (np.cumsum(noise(0) > 2), "tally"),
-        (cleared_after_every_fourth(noise(0) > 2), "tally"),
+        (20 + RARE % 30, "counter"),  # wear in whole units, whose value matters
+        (FAULTS, "tally"),
+        (STAGES, "gauge"),
         (noise(1), "gauge"),
     ],
 )
 def test_meters_counters_and_tallies_are_told_from_gauges(values, kind):
     assert profile_of(x=values).habits["x"].kind == kind
+
+
+@pytest.mark.parametrize("given", ["stressors", "limited"])
+def test_a_count_whose_value_the_engineer_cares_about_is_no_tally(given):
+    assert profile_of(Knowledge(**{given: frozenset("x")}), x=FAULTS).habits["x"].kind != "tally"

@@ -66,6 +66,13 @@ def test_a_drift_is_the_move_from_the_healthy_level_per_day_of_running():
     assert found.loc[[72, 120, 240]].tolist() == pytest.approx([3 / 5, 3 / 5, 3 / 10])
 
 
+def test_an_outage_does_not_inflate_a_drift():
+    readings = hourly(x=[5.0] * 60 + [np.nan] * 120 + [8.0] * 60)
+    wanted = [Signal("drift", "x", 12 * HOUR)]
+    found = signals_of(wanted, Profile({"x": GAUGE}), readings=readings)[0]
+    assert found.loc[240] == pytest.approx(3 / 10)
+
+
 def test_a_counter_rises_through_a_reset():
     readings = hourly(x=[7.0] * 12 + [9] * 6 + [0] * 6 + [4] * 6)
     wanted = [Signal("rise", "x", 12 * HOUR), Signal("usage", "x")]
