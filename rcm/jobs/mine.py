@@ -86,7 +86,7 @@ def learn_models(
         raise RcmError(typo)
     names, models = chosen_modes(modes, history.modes), {}
     inputs = Inputs(plant.settings, history, plant.store.readings())
-    learn = partial(_learn, inputs, as_span(horizon), as_span(step))
+    learn, provenance = partial(_learn, inputs, as_span(horizon), as_span(step)), _provenance(plant)
     with (
         workers(plant.settings.mining.scheduler) as pool,
         progress("Mining") as say,
@@ -95,7 +95,9 @@ def learn_models(
         for number, name in enumerate(names, 1):
             say(f"Mining {name} ({number} of {len(names)})")
             finding, profile = next(learnt)
-            models[name] = Model(finding, profile, _provenance(plant, history.modes[name]))
+            models[name] = Model(
+                finding, profile, provenance(assets=len(history.modes[name].observed))
+            )
     return models
 
 
@@ -137,15 +139,16 @@ def _learn(
     return replace(finding, timing=said), profile
 
 
-def _provenance(plant: Plant, mode: Mode) -> Provenance:
+def _provenance(plant: Plant) -> partial[Provenance]:
+    """All of it but the number of assets, which differs by mode."""
     ledger = plant.store.ledger()
     settings = plant.settings.model_dump(mode="json", exclude_defaults=True, exclude={"run"})
     # An address may hold a password, and has no bearing on the result.
     settings.get("site", {}).pop("database", None)
     settings.get("mining", {}).pop("scheduler", None)
-    return Provenance(
+    return partial(
+        Provenance,
         version=__version__,
         ingests=tuple(ledger.loc[~ledger["undone"].astype(bool), "number"].tolist()),
-        assets=len(mode.observed),
         settings=json.dumps(settings, sort_keys=True),
     )

@@ -72,7 +72,7 @@ def _on_cluster(
     """Dask runs a task again if its worker dies, and tasks have no side effects."""
     from distributed import KilledWorker
 
-    # The work holds the whole fleet's records. As a result, it goes to each worker only once.
+    # The work holds the whole fleet's records. Made a task's result, it goes to each worker once.
     shared = client.submit(partial, work, pure=False)
     futures = deque(client.map(operator.call, [shared] * len(tasks), tasks, pure=False))
     try:

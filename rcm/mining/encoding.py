@@ -144,7 +144,7 @@ class Encoder:
         term = condition.term
         if (feature := self.feature[term.column]).kind != "number":
             return feature.say(condition.operator == ">=")
-        subject = f" {term.operation} ".join(term.columns)
+        subject = term.written(term.columns)
         return f"{subject} {condition.operator} {say_number(condition.threshold)}"
 
     def to_data(self) -> dict[str, Any]:

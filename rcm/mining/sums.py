@@ -30,15 +30,15 @@ _EARLIER = 1.15
 _FEWER_ERRORS = 2
 
 
-def with_sums(
+def better_sum(
     sample: Sample, plan: Plan, found: Sequence[Judged], addable: Sequence[str]
-) -> tuple[Judged, ...]:
-    """The rules, or in their place one sum of `addable` columns if that clearly beats them."""
+) -> Judged | None:
+    """One sum of `addable` columns, if it clearly beats the rules that were `found`."""
     failing = sample.failing
     if not found or len(failing) < _LEAST_FAILURES or failing.values.shape[2] < _LEAST_POSITIONS:
-        return tuple(found)
+        return None
     if not (summed := _fitted(sample, addable)):
-        return tuple(found)
+        return None
     judge = Judge(sample, Vocabulary(sample, plan.pairs), plan.alpha, plan.false_alert_cost)
     new, old = judge.settled(Rule((summed,)), []), [judged.rule for judged in found]
     after, before = judge.table(new), judge.table(*old)
@@ -52,7 +52,7 @@ def with_sums(
     needed = _EARLIER if sum(len(rule.columns) for rule in old) == 1 else 1.0
     # The old rules were the best of many on these very windows, which is worth an error or so.
     better = saved >= _FEWER_ERRORS or (saved >= -1 and held > needed * held_before)
-    return (judge.judged(new),) if better and judge.significant(new) else tuple(found)
+    return judge.judged(new) if better and judge.significant(new) else None
 
 
 def _fitted(sample: Sample, addable: Sequence[str]) -> Condition | None:

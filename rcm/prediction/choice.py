@@ -6,7 +6,7 @@ from rcm.mining.judge import Judged
 from rcm.mining.learner import Plan, learn
 from rcm.mining.rules import Rule
 from rcm.mining.sample import Sample
-from rcm.mining.sums import with_sums
+from rcm.mining.sums import better_sum
 from rcm.prediction.confirm import doubt_about
 from rcm.prediction.samples import Training
 from rcm.prediction.study import Study
@@ -41,9 +41,9 @@ def choose(plan: Plan, horizon_ticks: int, training: Training) -> Choice:
     if learned.near_miss:
         doubts.append((learned.near_miss, "among all the rules tried, it could be chance"))
     rules = tuple(judged for judged, doubt in doubts if not doubt)
-    summed = with_sums(training.sample, plan, rules, _addable(training))
-    if not any(doubt_about(j, training, plan.alpha, settled_by) for j in summed if j not in rules):
-        rules = summed
+    summed = better_sum(training.sample, plan, rules, _addable(training))
+    if summed and not doubt_about(summed, training, plan.alpha, settled_by):
+        rules = (summed,)
     return Choice(
         rules,
         tuple((judged, doubt) for judged, doubt in doubts if doubt),

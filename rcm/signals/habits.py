@@ -80,12 +80,15 @@ def _habit(name: str, trace: Trace, working: Trace, known: Knowledge) -> Habit:
     changes = np.diff(trace.values)[successive]
     rises, falls = (changes > 0).sum(), (changes < 0).sum()
     if rises >= 10 and trace.values.min() >= 0:
-        by_value = name in known.stressors or name in known.limited
-        counts = rises >= 5 * falls
+        counts, rare = rises >= 5 * falls, rises < len(changes) / 20
         if counts and name not in known.symptoms and _is_meter(name, changes, gaps):
             return Habit("meter", gap)
-        if not by_value and _is_tally(working, trace.values[1:][successive], changes):
-            return Habit("tally", gap)
+        if rare and name not in known.stressors and name not in known.limited:
+            # A count of faults may be cleared often, so a fall to zero weighs half.
+            cleared = (trace.values[1:][successive][changes < 0] == 0).sum()
+            mostly_zero = (working.values == 0).sum() > (working.values > 0).sum()
+            if rises >= 5 * (falls - cleared / 2) and mostly_zero and not (changes % 1).any():
+                return Habit("tally", gap)
         if counts:
             return Habit("counter", gap)
     return Habit("gauge", gap, float(quantiles(spaced(trace.values, _SAMPLE), 0.5)[0]))
@@ -96,19 +99,6 @@ def _is_meter(name: str, changes: Floats, gaps: Ticks) -> bool:
     low, high = quantiles(spaced(paces, _SAMPLE), 0.4, 0.9)
     steady = len(paces) > len(changes) / 5 and high < 1.1 * low
     return bool(steady or words_of(name) & _METER_WORDS)
-
-
-def _is_tally(working: Trace, reached: Floats, changes: Floats) -> bool:
-    """Whether it is mostly zero while running, and rises rarely, in whole numbers.
-
-    Such a count may be cleared often, so a fall to zero weighs half.
-    """
-    rises, falls = (changes > 0).sum(), reached[changes < 0]
-    if rises >= len(changes) / 20 or rises < 5 * (len(falls) - (falls == 0).sum() / 2):
-        return False
-    return bool(
-        (working.values == 0).sum() > (working.values > 0).sum() and not (changes % 1).any()
-    )
 
 
 def _usual_gap(gaps: np.ndarray) -> timedelta:

@@ -102,7 +102,7 @@ def insert_rows(
         changes = ", ".join(f"{column} = excluded.{column}" for column in columns)
         tail = f" ON CONFLICT ({key}) DO UPDATE SET {changes}"
     row, cells = f"({', '.join([mark] * len(names))})", chain.from_iterable(rows)
-    # Many rows to a statement are twice as quick, but PostgreSQL will not replace one twice in it.
+    # Many rows to a statement are quicker, but PostgreSQL will not replace one twice in it.
     size = len(names) * (1 if replace else _CELLS_A_STATEMENT // len(names))
     for length, batches in groupby(iter(lambda: tuple(islice(cells, size)), ()), len):
         values = ", ".join([row] * (length // len(names)))
